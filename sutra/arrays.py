@@ -1,0 +1,30 @@
+"""Names for the kinds of array that the layers hand to each other."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+# Named plain arrays: a state, the result of a task, or, with equal lengths, a table.
+Arrays = dict[str, NDArray[Any]]
+
+
+def rows_of(table: Arrays, rows: Any) -> Arrays:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def stacked(tables: list[Arrays]) -> Arrays:
+    if len(tables) == 1:
+        return tables[0]
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def prefixed(prefix: str, table: Arrays) -> Arrays:
+    return {prefix + name: column for name, column in table.items()}
+
+
+def unprefixed(prefix: str, table: Arrays) -> Arrays:
+    return {k.removeprefix(prefix): v for k, v in table.items() if k.startswith(prefix)}

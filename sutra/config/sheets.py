@@ -1,0 +1,134 @@
+"""Tables that people save from spreadsheets or type: points, and measurements."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from sutra.arrays import Floats
+from sutra.config.document import read_text
+from sutra.errors import InputError, shortened
+
+MAX_SHEET_BYTES = 500_000_000
+_HEADER_WITHIN = 200  # lines
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # 1,234: a thousand, or one and a bit?
+
+
+def _plain(name: str) -> str:
+    return name.strip().lstrip("#").strip().casefold()
+
+
+@dataclass
+class Sheet:
+    path: Path
+    columns: dict[str, list[str]]  # those that were asked for
+    others: list[str]  # the names of the rest
+    lines: list[int]
+
+    def error(self, row: int, column: str, cause: str) -> InputError:
+        return InputError(cause, source=f"{self.path}: line {self.lines[row]}, column {column}")
+
+    def numbers(self, column: str, cells: list[str] | None = None) -> Floats:
+        cells = self.columns[column] if cells is None else cells
+        try:
+            values = np.array(cells, dtype=float)
+        except ValueError:
+            # one comma that cannot separate thousands shows that all are decimal commas
+            decimal = any("," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in cells)
+            values = np.array([self._number(i, column, x, decimal) for i, x in enumerate(cells)])
+        for row in np.flatnonzero(~np.isfinite(values)):
+            raise self.error(int(row), column, f"{cells[row]!r} is not a finite number")
+        return values
+
+    def _number(self, row: int, column: str, cell: str, decimal_comma: bool) -> float:
+        text = cell.strip().replace("\N{MINUS SIGN}", "-").lower().replace("d", "e")
+        if not text:
+            raise self.error(row, column, "the cell is empty")
+        if "," in text and not decimal_comma:
+            cause = "may have a decimal comma or a thousands separator; write it without the comma"
+            raise self.error(row, column, f"{cell!r} {cause}")
+        try:
+            return float(text.replace(",", "."))
+        except ValueError:
+            raise self.error(row, column, f"{shortened(cell)} is not a number") from None
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty, with their line numbers."""
+    lines = io.StringIO(text, newline=None)
+    if separator == " ":
+        cells = ((number, line.split()) for number, line in enumerate(lines, start=1))
+    else:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        cells = ((reader.line_num, row) for row in reader)
+    return ((number, row) for number, row in cells if "".join(row).strip())
+
+
+def _find_header(text: str, wanted: set[str]) -> tuple[str, int]:
+    """The separator and the row with the most wanted names; titles and notes may stand above."""
+    top = "".join(islice(io.StringIO(text[:2_000_000], newline=None), _HEADER_WITHIN))
+    _, _, separator, index = max(
+        (
+            (len(wanted & set(map(_plain, row))), -rank, separator, index)
+            for rank, separator in enumerate(_SEPARATORS)
+            for index, (_, row) in enumerate(_rows(top, separator))
+        ),
+        key=lambda candidate: candidate[:2],
+        default=(0, 0, ",", 0),
+    )
+    return separator, index
+
+
+def _positions(path: Path, header: list[str], names: Collection[str]) -> dict[str, int]:
+    """Letter case counts only where it tells two columns apart."""
+    exact = [cell.strip() for cell in header]
+    positions = {}
+    for name in names:
+        found = [i for i, cell in enumerate(exact) if cell == name] or [
+            i for i, cell in enumerate(exact) if _plain(cell) == _plain(name) and cell not in names
+        ]
+        if len(found) > 1:
+            raise InputError(f"the column {name!r} appears {len(found)} times", source=str(path))
+        if found:
+            positions[name] = found[0]
+    return positions
+
+
+def read_sheet(path: Path, names: Collection[str]) -> Sheet:
+    """The columns of a text table that have one of these names."""
+    text = read_text(path, MAX_SHEET_BYTES)
+    try:
+        separator, start = _find_header(text, set(map(_plain, names)))
+        rows = islice(_rows(text, separator), start, None)
+        _, header = next(rows, (0, []))
+        if separator == " " and header[:1] == ["#"]:
+            header = header[1:]
+        positions = _positions(path, header, names)
+        if not positions:
+            cause = f"no header row names any of the columns {', '.join(list(names)[:12])}"
+            raise InputError(cause, source=str(path))
+        others = [
+            x.strip() for i, x in enumerate(header) if i not in positions.values() and x.strip()
+        ]
+        sheet = Sheet(path, {name: [] for name in positions}, others, [])
+        for line, row in rows:
+            if row[0].lstrip().startswith("#") or row == header:
+                continue
+            # in a short row of words between spaces, it is unknown which cell is missing
+            if "".join(row[len(header) :]).strip() or (separator == " " and len(row) < len(header)):
+                cause = f"it has {len(row)} cells, but the header has {len(header)}"
+                raise InputError(cause, source=f"{path}: line {line}")
+            sheet.lines.append(line)
+            for name, position in positions.items():
+                sheet.columns[name].append(row[position] if position < len(row) else "")
+    except csv.Error as error:
+        raise InputError(f"it is not a table: {error}", source=str(path)) from None
+    if not sheet.lines:
+        raise InputError("there are no rows under the header", source=str(path))
+    return sheet

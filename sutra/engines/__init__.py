@@ -1,0 +1,1 @@
+"""Search methods. They see the unit cube and scores, and nothing of physics or files."""

@@ -1,0 +1,55 @@
+"""Failures that users are told about in one message, with no traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class SutraError(Exception):
+    """The work cannot go on, through no fault of the input."""
+
+    exit_status = 1
+
+
+class InputError(SutraError):
+    """Bad config or input. The places it passes through add the key and the file."""
+
+    exit_status = 2
+
+    def __init__(self, cause: str, *key: str | int, source: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.key, self.source = cause, key, source
+
+    @property
+    def dotted_key(self) -> str:
+        parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in self.key)
+        return "".join(parts).removeprefix(".")
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.source, self.dotted_key, self.cause)))
+
+
+@contextmanager
+def within(*key: str | int) -> Iterator[None]:
+    """Input errors raised inside are about something under this key."""
+    try:
+        yield
+    except InputError as error:
+        if not error.source:
+            error.key = (*key, *error.key)
+        raise
+
+
+def shortened(value: object, limit: int = 60) -> str:
+    text = repr(value)
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """The cause for a name that is not among `known`, with the nearest valid spelling."""
+    spellings = {option.lower(): option for option in known}
+    cause = f"unknown {what} {shortened(name)}"
+    if nearest := get_close_matches(name.lower()[:200], spellings, n=1, cutoff=0.55):
+        return f"{cause}; did you mean {spellings[nearest[0]]!r}?"
+    listed = ", ".join(list(spellings.values())[:40])
+    return f"{cause}; choose from {listed}" if listed else cause

@@ -1,0 +1,1 @@
+"""Models: parameter points to named observables, and the constraints on them."""

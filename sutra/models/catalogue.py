@@ -1,0 +1,102 @@
+"""Models by name: the built-in ones, and what a config's [models] tables make of them."""
+
+import tomllib
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sutra.config.document import Document, Table
+from sutra.config.schema import choice
+from sutra.errors import InputError, unknown, within
+from sutra.models.model import Model
+from sutra.models.parameters import form_of
+
+_BUILTIN = Path(__file__).parent / "builtin"
+# Imported on demand, so that a command loads only the kinds that it uses.
+KINDS = {
+    "mssm": "MssmModel",
+    "formula": "FormulaModel",
+    "python": "PythonModel",
+}
+
+
+def kind_class(kind: str) -> Any:
+    return getattr(import_module(f"sutra.models.{kind}"), KINDS[kind])
+
+
+def builtin_names() -> list[str]:
+    return sorted(path.stem for path in _BUILTIN.glob("*.toml"))
+
+
+def builtin_text(name: str) -> str:
+    return (_BUILTIN / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def _merged(base: Table, changes: Table, parent: str = "") -> Table:
+    """Tables merge key by key, but a parameter that takes another form starts afresh."""
+    merged = dict(base)
+    for key, value in changes.items():
+        old = base.get(key)
+        both_tables = isinstance(old, dict) and isinstance(value, dict)
+        if both_tables and (parent != "parameters" or form_of(value) <= form_of(base[key])):
+            value = _merged(base[key], value, key)
+        elif key == "sm" and isinstance(old, str) and isinstance(value, dict):
+            value = {"base": old} | value
+        merged[key] = value
+    return merged
+
+
+class Catalogue:
+    def __init__(self, document: Document) -> None:
+        self.folder = document.folder
+        self.tables = document.tables.get("models", {})
+        if not isinstance(self.tables, dict):
+            raise InputError("must be a table of models, such as [models.gut]", "models")
+        self._models: dict[str, Model] = {}
+        for name in self.tables:  # a mistake in an unused table is most likely a misspelt name
+            self._models[name] = self._build(name)
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*builtin_names(), *self.tables]))
+
+    def __getitem__(self, name: str) -> Model:
+        if name not in self.names:
+            raise InputError(unknown("model", name, self.names))
+        if name not in self._models:
+            self._models[name] = self._build(name)
+        return self._models[name]
+
+    def variant(self, name: str, changes: Table) -> Model:
+        """The model with some keys changed."""
+        return self._build(name, changes)
+
+    def _table(self, name: str, heirs: tuple[str, ...] = ()) -> Table:
+        own = self.tables.get(name, {})
+        if not isinstance(own, dict):
+            raise InputError("must be a table", "models", name)
+        own = dict(own)
+        base = own.pop("base", name)
+        if base != name:
+            if base not in self.names:
+                raise InputError(unknown("model", str(base), self.names), "models", name, "base")
+            if base in heirs or len(heirs) > 50:
+                raise InputError(
+                    "models derive from each other in a circle", "models", name, "base"
+                )
+            return _merged(self._table(base, (*heirs, name)), own)
+        if name in builtin_names():
+            builtin = tomllib.loads(builtin_text(name))
+            if own.get("kind", builtin["kind"]) == builtin["kind"]:
+                return _merged(builtin, own)
+        elif "kind" not in own:
+            cause = unknown("model", name, builtin_names()).removesuffix("?")
+            raise InputError(f"{cause}? A new model needs a `kind` or a `base`", "models", name)
+        return own
+
+    def _build(self, name: str, changes: Table | None = None) -> Model:
+        table = _merged(self._table(name), changes or {})
+        with within("models", name):
+            cls = kind_class(choice(table, "kind", KINDS))
+            model: Model = cls(name, cls.schema.read(table), self.folder)
+        return model

@@ -1,0 +1,271 @@
+"""What every kind of model has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from sutra.arrays import Arrays, Flags, Floats, Integers, rows_of, stacked
+from sutra.config.schema import Formula, Settings, checked
+from sutra.errors import InputError, unknown, within
+from sutra.expressions import Expression
+from sutra.expressions.expression import names_in
+from sutra.expressions.printing import as_text
+from sutra.models.parameters import ParameterField, Space
+
+MAX_PARAMETERS = 1000
+MAX_REASON = 300  # characters
+OK = 0
+# The columns that sutra adds to tables of points.
+RESERVED = frozenset(
+    {"status", "reason", "allowed", "violated", "run", "generation", "iteration"}
+    | {
+        "importance",
+        "weight",
+        "fitness",
+        "delta",
+        "chi2",
+        "objective",
+        "density",
+        "pair",
+        "side",
+        "model",
+    }
+)
+
+Task = Callable[[Arrays], Arrays]
+Mapper = Callable[[Task, list[Arrays]], Iterable[Arrays]]
+
+
+def _is_constraints(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(item, str) or item is False for item in value.values())
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+class ModelSettings(Settings):
+    """The keys of every model."""
+
+    kind: str
+    """Which kind of model this is. Left out with `base`, or under a built-in's name."""
+    description: str = ""
+    """One line for `sutra models`."""
+    parameters: Annotated[dict[str, ParameterField], Field(min_length=1, max_length=MAX_PARAMETERS)]
+    """The inputs, by name."""
+    definitions: dict[str, Formula] = {}
+    """Shorthands for use in other expressions, each in terms of parameters and those above it."""
+    constraints: Annotated[
+        Any, checked(_is_constraints, "a list or a table of conditions in quotes")
+    ] = []
+    """Conditions that an allowed point meets. A list replaces those of the base model. A table
+    names them and changes them one by one; `false` drops one."""
+    compare: list[str] | None = None
+    """The observables that `discriminate` compares by default."""
+    units: dict[str, str] = {}
+    """Units of parameters and observables, by name."""
+    labels: dict[str, str] = {}
+    """Axis labels, by name, in TeX math."""
+
+
+def space_of(settings: ModelSettings) -> Space:
+    with within("parameters"):
+        return Space(settings.parameters)
+
+
+class Quantity(NamedTuple):
+    unit: str = ""
+    label: str = ""  # TeX math
+
+
+class Limit(NamedTuple):
+    text: str
+    names: set[str]
+
+
+@dataclass
+class Points:
+    """A batch of evaluated points. Where there is no prediction, observables are NaN."""
+
+    values: Arrays  # parameters, then observables
+    status: Integers  # an index into Model.statuses
+    violated: Integers  # 0, or 1 + the index of the first failed constraint
+    reason: Any = None  # what went wrong, in words, for models that run other people's code
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    @property
+    def allowed(self) -> Flags:
+        return np.asarray((self.status == OK) & (self.violated == 0))
+
+    def take(self, rows: Any) -> "Points":
+        reason = None if self.reason is None else self.reason[rows]
+        return Points(rows_of(self.values, rows), self.status[rows], self.violated[rows], reason)
+
+
+class Model(ABC):
+    """Maps a batch of parameter points to observables. A bad point is a row with a status."""
+
+    schema: ClassVar[type[ModelSettings]]
+    statuses: ClassVar[tuple[str, ...]]  # "ok" is first
+    has_reasons = False  # whether a failure comes with words of its own
+    chunk: int  # points in one task; it never depends on the number of workers
+
+    def __init__(
+        self, name: str, settings: ModelSettings, observables: Mapping[str, Quantity]
+    ) -> None:
+        self.name, self.settings, self.observables = name, settings, list(observables)
+        self.files: list[Path] = []  # other inputs that its results depend on
+        groups = {"parameters": settings.parameters, "definitions": settings.definitions}
+        self._check_names({**groups, "observables": observables})
+        self.space = space_of(settings)
+        with within("definitions"):
+            self.definitions = expressions_in_order(settings.definitions, settings.parameters)
+        self.inputs = [*settings.parameters, *self.definitions]
+        self.names = [*self.inputs, *observables]
+        with within("constraints"):
+            self.constraints = self._constraints(settings.constraints)
+        for key in ("units", "labels", "compare"):
+            known = self.observables if key == "compare" else self.names
+            for entry in getattr(settings, key) or ():
+                if entry not in known:
+                    raise InputError(unknown("name", entry, known), key)
+        self.compared = settings.compare or self.observables
+        self.quantities = {
+            name: Quantity(settings.units.get(name, own.unit), settings.labels.get(name, own.label))
+            for name, own in (dict.fromkeys(self.inputs, Quantity()) | dict(observables)).items()
+        }
+
+    @staticmethod
+    def _check_names(groups: Mapping[str, Collection[str]]) -> None:
+        seen: dict[str, str] = {}
+        for group, names in groups.items():
+            for name in names:
+                if name in RESERVED:
+                    raise InputError("sutra has a column of this name; choose another", group, name)
+                if name in seen:
+                    raise InputError(f"the name is also among the {group}", seen[name], name)
+                seen[name] = group
+
+    def _constraints(self, given: list[str] | dict[str, Any]) -> dict[str, Expression]:
+        constraints = {}
+        for key, text in enumerate(given) if isinstance(given, list) else given.items():
+            if text is not False:
+                with within(key):
+                    condition = Expression(text, self.names)
+                    if not condition.is_condition:
+                        raise InputError(
+                            f"{text!r} is no condition on the model's names, as 'x > 1' is"
+                        )
+                constraints[key if isinstance(key, str) else condition.text] = condition
+        return constraints
+
+    def prepare(self, inputs: Arrays, count: int) -> Arrays:
+        """What `compute` needs, from the parameters and definitions of a whole batch."""
+        return inputs
+
+    @abstractmethod
+    def compute(self, chunk: Arrays) -> Arrays:
+        """The costly step, which a worker does on some rows of what `prepare` gave."""
+
+    def failed(self, status: str, reason: str, count: int = 1) -> Arrays:
+        """Rows without a prediction, for `compute` of a model that has reasons."""
+        nothing = dict.fromkeys(self.observables, np.full(count, np.nan))
+        words = " ".join(reason.split())[:MAX_REASON]
+        return nothing | {
+            "status": np.full(count, self.statuses.index(status)),
+            "reason": np.full(count, words),
+        }
+
+    def finish(self, computed: Arrays) -> Arrays:
+        """The observables, `status` and perhaps `reason`, from what `compute` gave."""
+        return computed
+
+    def assumptions(self) -> list[str]:
+        """What a reader of the results must know, besides ranges and constraints."""
+        return []
+
+    def with_definitions(self, values: Arrays, count: int) -> Arrays:
+        values = dict(values)
+        for name, definition in self.definitions.items():
+            values[name] = definition(values, count)
+        return values
+
+    def evaluate(self, parameters: Arrays, mapper: Mapper = map) -> Points:
+        count = len(next(iter(parameters.values())))
+        inputs = self.with_definitions(parameters, count)
+        prepared = self.prepare(inputs, count)
+        chunks = [rows_of(prepared, slice(i, i + self.chunk)) for i in range(0, count, self.chunk)]
+        outputs = self.finish(stacked(list(mapper(self.compute, chunks))))
+        status, failed = outputs["status"], outputs["status"] != OK
+        observables = {name: outputs[name] for name in self.observables}
+        if failed.any():
+            observables = {k: np.where(failed, np.nan, v) for k, v in observables.items()}
+        violated = np.zeros(count, dtype=np.int64)
+        for index, condition in reversed(list(enumerate(self.constraints.values(), start=1))):
+            violated[(condition(inputs | observables, count) != 1) & ~failed] = index
+        return Points(parameters | observables, status, violated, outputs.get("reason"))
+
+    def limits(self) -> list[Limit]:
+        """The single conditions that the constraints consist of, in the order of `margins`."""
+        return [
+            Limit(as_text(part) if len(as_text(part)) < 50 else name, names_in(part))
+            for name, condition in self.constraints.items()
+            for part in condition.parts
+        ]
+
+    def margins(self, points: Points) -> tuple[Floats, Floats]:
+        """For each point and limit: the distance from failing, and a size to compare it with."""
+        values = self.with_definitions(points.values, len(points))
+        margins = [m for condition in self.constraints.values() for m in condition.margins(values)]
+        distances, sizes = np.empty((2, len(points), len(margins)))
+        for i, margin in enumerate(margins):
+            distances[:, i], sizes[:, i] = margin
+        return distances, sizes
+
+    def violation(self, points: Points) -> Floats:
+        """0 if allowed; else larger the further from allowed, and infinite with no prediction."""
+        violation = np.where(points.status == OK, 0.0, np.inf)
+        if len(rows := np.flatnonzero(points.violated)):
+            distances, sizes = self.margins(points.take(rows))
+            with np.errstate(invalid="ignore"):
+                short = np.maximum(-distances, 0)
+                violation[rows] = 1e-300 + np.nan_to_num(short / (short + sizes), nan=1.0).sum(
+                    axis=1
+                )
+        return violation
+
+    def close(self) -> None:  # noqa: B027
+        """End any processes that it has started."""
+
+    def describe(self) -> dict[str, Any]:
+        """All that a summary or a report says about the model, as plain data."""
+        return {
+            "kind": self.settings.kind,
+            "description": self.settings.description,
+            "parameters": {name: p.text for name, p in self.space.parameters.items()},
+            "searched": list(self.space.axes),
+            "definitions": {name: d.text for name, d in self.definitions.items()},
+            "observables": self.observables,
+            "compared": self.compared,
+            "constraints": {name: c.text for name, c in self.constraints.items()},
+            "assumptions": self.assumptions(),
+            "units": {name: q.unit for name, q in self.quantities.items() if q.unit},
+            "labels": {name: q.label for name, q in self.quantities.items() if q.label},
+        }
+
+
+def expressions_in_order(
+    formulas: Mapping[str, Any], names: Iterable[str]
+) -> dict[str, Expression]:
+    """Each may use `names` and the formulas above it."""
+    known, expressions = dict.fromkeys(names), {}
+    for name, formula in formulas.items():
+        with within(name):
+            expressions[name] = Expression(formula, known)
+        known[name] = None
+    return expressions

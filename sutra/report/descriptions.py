@@ -1,0 +1,78 @@
+"""Models and single points, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sutra.config.document import Table
+from sutra.report.blocks import Grid, Summary
+
+_LONG = 60  # a named condition longer than this is given by its name
+
+
+def with_unit(model: Table, name: str) -> str:
+    unit = model["units"].get(name)
+    return f"{name} [{unit}]" if unit else name
+
+
+def point_rows(model: Table, row: Mapping[str, Any], group: str) -> list[tuple[str, Any]]:
+    return [(with_unit(model, name), row[name]) for name in model[group]]
+
+
+def assumptions(models: Mapping[str, Table]) -> list[str]:
+    """Each statement once, with the models that it holds for."""
+    holders: dict[str, list[str]] = {}
+    for name, model in models.items():
+        listed = "; ".join(
+            text if len(text) <= _LONG else key for key, text in model["constraints"].items()
+        )
+        for statement in [*model["assumptions"], f"Constraints: {listed or 'none'}"]:
+            holders.setdefault(statement, []).append(name)
+    return [f"[{', '.join(names)}] {statement}." for statement, names in holders.items()]
+
+
+def list_models(models: Mapping[str, Table]) -> Grid:
+    rows = [(name, model["kind"], model["description"]) for name, model in models.items()]
+    return Grid("models", "Models", ("name", "kind", "description"), rows)
+
+
+def describe_model(name: str, model: Table) -> Summary:
+    parameters = [(with_unit(model, key), text) for key, text in model["parameters"].items()]
+    observables = [
+        (with_unit(model, key), key in model["compared"]) for key in model["observables"]
+    ]
+    constraints = [("" if key == text else key, text) for key, text in model["constraints"].items()]
+    grids = [
+        Grid("parameters", "Parameters", ("name", "values"), parameters),
+        Grid(
+            "definitions", "Definitions", ("name", "expression"), list(model["definitions"].items())
+        ),
+        Grid("observables", "Observables", ("name", "compared by default"), observables),
+        Grid("constraints", "Constraints", ("name", "condition"), constraints),
+    ]
+    blocks: list[str | Grid] = [grid for grid in grids if grid.rows]
+    return Summary(
+        f"{name} ({model['kind']}). {model['description']}".strip(), blocks + model["assumptions"]
+    )
+
+
+def describe_point(name: str, model: Table, row: Mapping[str, Any]) -> Summary:
+    blocks: list[str | Grid] = [
+        Grid("inputs", "Parameters", ("name", "value"), point_rows(model, row, "parameters"))
+    ]
+    if row["status"] != "ok":
+        verdict = "no prediction" + (f" ({row['reason']})" if row.get("reason") else "")
+    else:
+        condition = model["constraints"].get(row["violated"], "")
+        verdict = "allowed" if row["allowed"] else f"not allowed: it violates {row['violated']}"
+        verdict += f" ({condition})" if condition != row["violated"] else ""
+        blocks.append(
+            Grid(
+                "observables",
+                "Observables",
+                ("name", "value"),
+                point_rows(model, row, "observables"),
+            )
+        )
+    return Summary(
+        f"{name}: status {row['status']}, {verdict}", [*blocks, *assumptions({name: model})]
+    )

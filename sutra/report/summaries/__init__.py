@@ -1,0 +1,24 @@
+"""The closing summary of each study."""
+
+from importlib import import_module
+
+from sutra.config.top_level import COMMANDS
+from sutra.errors import InputError, unknown
+from sutra.report.blocks import Summary, counted
+from sutra.runs.record import Record
+
+
+def summarise(record: Record) -> Summary:
+    if record.command not in COMMANDS:
+        raise InputError(unknown("command", record.command, COMMANDS), source=str(record.directory))
+    summary: Summary = import_module(f"{__name__}.{record.command}").summarise(record)
+    manifest = record.manifest
+    evaluations = counted(record.result.get("evaluations", 0), "evaluation")
+    closing = f"{evaluations} in {manifest['times']['seconds']:.1f} s, seed {manifest['seed']}."
+    if not record.is_complete:
+        summary.blocks.insert(
+            0, f"This run is {manifest['state']}: these figures are from its last checkpoint."
+        )
+    return Summary(
+        summary.answer, [*summary.blocks, f"{closing} Run directory: {record.directory}"]
+    )

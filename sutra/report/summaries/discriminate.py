@@ -1,0 +1,216 @@
+"""The verdict of `discriminate`."""
+
+import math
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from sutra.config.document import Table
+from sutra.report.blocks import Grid, Summary, counted, percent
+from sutra.report.descriptions import assumptions, with_unit
+from sutra.runs.record import Record
+
+CALCULATOR_SPREAD = 0.004
+_MINIMA_SHOWN = 6
+
+Rows = list[dict[str, Any]]
+
+
+def rows_of_pair(record: Record, table: str, number: int) -> Rows:
+    if table not in record.tables:
+        return []
+    rows: Rows = record.table(table).filter(pc.field("pair") == number).to_pylist()
+    return rows
+
+
+def best_pairs(record: Record, number: int) -> Rows:
+    """The best pair of each run, best first; so far, if the run is not complete."""
+    rows = rows_of_pair(record, "results" if record.is_complete else "unrefined", number)
+    best: dict[int, dict[str, Any]] = {}
+    for row in sorted(rows, key=lambda row: row["delta"]):
+        best.setdefault(row["run"], row)
+    return list(best.values())
+
+
+def distance(measure: str, delta: float) -> str:
+    if math.isnan(delta):
+        return "no allowed pair"
+    return f"{delta:.4g} σ" if measure == "chi2" else percent(delta, 4)
+
+
+def _answer(measure: str, names: tuple[str, str], delta: float, overlap: bool) -> str:
+    both = " and ".join(names)
+    if overlap:
+        return f"The footprints of {both} overlap (Δ = {delta:.2g}): no precision on these observables always tells them apart."
+    if measure == "chi2":
+        return f"{both} come within χ² = {delta**2:.4g} ({delta:.3g} σ) of each other at these uncertainties."
+    if measure == "largest":
+        return f"{both} can agree on every compared observable to within {percent(delta, 4)}."
+    return f"{both} come within Δ = {percent(delta, 4)} of each other (fitness {1 / delta:.1f})."
+
+
+def _reliability(measure: str, verdict: Table, best: Rows, all_mssm: bool) -> list[str]:
+    deltas = [row["delta"] for row in best]
+    lines = []
+    if not verdict.get("overlap"):
+        lines.append("This is an upper bound: a search cannot prove that no closer pair exists.")
+    if "starts" in verdict:
+        lines.append(
+            f"{verdict['starts_agreeing']} of {counted(verdict['starts'], 'independent start')} agreed on it "
+            f"to 1 %; they found {counted(verdict['minima'], 'distinct minimum', 'distinct minima')}."
+            + (
+                " With only one, raise search.max_evaluations."
+                if verdict["starts_agreeing"] == 1
+                else ""
+            )
+        )
+    if len(deltas) > 1:
+        low, middle, high = (distance(measure, x) for x in np.percentile(deltas, [0, 50, 100]))
+        lines.append(
+            f"Over {len(deltas)} independent runs, Δ spreads from {low} to {high}, with median {middle}."
+        )
+    if verdict.get("overlap"):
+        return lines
+    if "held_by" in verdict:
+        lines.append(
+            f"The closest pair is held by: {'; '.join(verdict['held_by']) or 'no bound or constraint'}."
+        )
+    if all_mssm and measure != "chi2" and deltas[0] <= CALCULATOR_SPREAD:
+        lines.append(
+            f"Δ is no larger than the spread between spectrum calculators (about {percent(CALCULATOR_SPREAD)}), "
+            "so theory errors matter as much as the measurements."
+        )
+    return lines
+
+
+def _closest_pair(
+    record: Record, names: tuple[str, str], row: dict[str, Any], compared: list[str]
+) -> list[Grid]:
+    first, second = (record.models[name] for name in names)
+    inputs = [
+        (
+            with_unit(first if name in first["parameters"] else second, name),
+            *(
+                row[f"{side}.{name}"] if name in model["parameters"] else ""
+                for side, model in zip("ab", (first, second), strict=True)
+            ),
+        )
+        for name in first["parameters"] | second["parameters"]
+    ]
+    outputs = []
+    for name in compared:
+        a, b = row[f"a.{name}"], row[f"b.{name}"]
+        outputs.append((with_unit(first, name), a, b, 200 * (a - b) / (abs(a) + abs(b) or 1)))
+    outputs.sort(key=lambda line: -abs(line[-1]))
+    ranked = [(*line[:-1], round(line[-1], 3) + 0.0) for line in outputs]
+    return [
+        Grid("inputs", "Inputs of the closest pair", ("parameter", *names), inputs),
+        Grid(
+            "observables",
+            "Its observables, by relative difference",
+            ("observable", *names, "difference [%]"),
+            ranked,
+        ),
+    ]
+
+
+def _which_masses(rows: Rows) -> list[str | Grid]:
+    table = [
+        (
+            row["k"],
+            "every set overlaps" if row["overlap"] else row["observables"],
+            ""
+            if row["overlap"]
+            else percent(row["difference"]) + ("" if row["settled"] else " (unsettled)"),
+        )
+        for row in rows
+    ]
+    blocks: list[str | Grid] = [
+        Grid(
+            "which_masses",
+            "The best k observables",
+            ("k", "measure these", "to better than"),
+            table,
+        )
+    ]
+    if separating := [row for row in rows if not row["overlap"]]:
+        # the smallest set that is nearly as good as the best
+        row = next(
+            r
+            for r in separating
+            if r["difference"] >= 0.9 * max(x["difference"] for x in separating)
+        )
+        blocks.append(
+            f"Measure {row['observables'].replace(' ', ', ')} to {percent(row['difference'], 2)}."
+        )
+    if not all(row["settled"] for row in rows):
+        blocks.append(
+            "An unsettled set ran out of budget, and may be worth less: raise which_evaluations."
+        )
+    return blocks
+
+
+def _pair(record: Record, settings: Table, number: int, names: tuple[str, str]) -> Summary:
+    verdict = record.result["pairs"][number - 1] if record.is_complete else {}
+    best, measure = best_pairs(record, number), settings["measure"]
+    if not best:
+        counts = zip(names, verdict.get("allowed_points", ()), strict=False)
+        details = [f"{name} had {counted(count, 'allowed point')}." for name, count in counts]
+        return Summary(f"No pair of allowed points of {' and '.join(names)} was found.", [*details])
+    all_mssm = all(record.models[name]["kind"] == "mssm" for name in names)
+    blocks: list[str | Grid] = [*_reliability(measure, verdict, best, all_mssm)]
+    blocks += _closest_pair(record, names, best[0], settings["observables"])
+    if varied := verdict.get("sensitivity"):
+        rows = [
+            (name, distance(measure, delta))
+            for name, delta in {"as configured": best[0]["delta"], **varied}.items()
+        ]
+        blocks.append(Grid("sensitivity", "Δ under theory errors", ("variation", "Δ"), rows))
+    if len(minima := rows_of_pair(record, "minima", number)) > 1 and not verdict["overlap"]:
+        lines = [
+            (distance(measure, m["delta"]), m["starts"], m["held_by"])
+            for m in minima[:_MINIMA_SHOWN]
+        ]
+        blocks.append(Grid("minima", "The lowest local minima", ("Δ", "starts", "held by"), lines))
+    if which := rows_of_pair(record, "which_masses", number):
+        blocks += _which_masses(which)
+    return Summary(_answer(measure, names, best[0]["delta"], verdict.get("overlap", False)), blocks)
+
+
+def delta_matrix(record: Record, count: int) -> np.ndarray:
+    matrix = np.zeros((count, count))
+    pairs = (best_pairs(record, number + 1) for number in range(math.comb(count, 2)))
+    matrix[np.triu_indices(count, 1)] = [best[0]["delta"] if best else np.nan for best in pairs]
+    return matrix + matrix.T
+
+
+def summarise(record: Record) -> Summary:
+    settings = record.config["discriminate"]
+    names = settings["models"]
+    pairs = [
+        _pair(record, settings, i, two) for i, two in enumerate(combinations(names, 2), start=1)
+    ]
+    if len(pairs) == 1:
+        return Summary(pairs[0].answer, [*pairs[0].blocks, *assumptions(record.models)])
+    matrix = delta_matrix(record, len(names))
+    rows = [
+        (
+            name,
+            *("" if i == j else distance(settings["measure"], x) for j, x in enumerate(matrix[i])),
+        )
+        for i, name in enumerate(names)
+    ]
+    blocks: list[str | Grid] = []
+    for number, pair in enumerate(pairs, start=1):
+        blocks.append(pair.answer)
+        blocks += [
+            x._replace(name=f"{x.name}_{number}") if isinstance(x, Grid) else x for x in pair.blocks
+        ]
+    blocks.append(Grid("matrix", "Δ for every pair", ("", *names), rows))
+    closest = int(np.nan_to_num(matrix[np.triu_indices(len(names), 1)], nan=np.inf).argmin())
+    return Summary(
+        f"The closest of {len(pairs)} pairs: {pairs[closest].answer}",
+        [*blocks, *assumptions(record.models)],
+    )

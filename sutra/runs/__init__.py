@@ -1,0 +1,1 @@
+"""Run directories: their manifest, tables, checkpoints and lock, and the workers."""

@@ -1,0 +1,65 @@
+"""A run directory, opened for reading. Nothing in it is run."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from sutra.config.document import Table
+from sutra.errors import InputError
+from sutra.runs.manifest import read_manifest, read_toml
+from sutra.runs.run import PARTS
+from sutra.runs.tables import read_table
+
+CONFIG = "config.toml"
+
+
+class Record:
+    """A complete, stopped or running run."""
+
+    def __init__(self, directory: Path | str) -> None:
+        self.directory = Path(directory)
+        self.manifest = read_manifest(self.directory)
+        self.command: str = self.manifest["command"]
+        self.is_complete: bool = self.manifest["state"] == "complete"
+        self.result: Table = self.manifest.get("result", {})
+        self.models: dict[str, Table] = self.manifest.get("models", {})
+
+    @property
+    def config(self) -> Table:
+        return read_toml(self.directory / CONFIG)
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of its tables; while it is not complete, of those that have rows so far."""
+        if self.is_complete:
+            return list(self.manifest.get("tables", {}))
+        parts = (self.directory / PARTS).glob("*-*.parquet")
+        return sorted({path.name.rpartition("-")[0] for path in parts})
+
+    def pieces(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """A table in pieces that fit in memory."""
+        if table not in self.tables:
+            raise InputError(f"the run has no table {table!r}", source=str(self.directory))
+        description: dict[str, Any] = self.manifest["tables"][table] if self.is_complete else {}
+        if description:
+            paths = [self.directory / Path(description["file"]).name]
+        else:
+            paths = sorted((self.directory / PARTS).glob(f"{table}-*.parquet"))
+        rows = 0
+        for path in paths:
+            try:
+                for piece in read_table(path, description.get("columns"), columns):
+                    rows += len(piece)
+                    yield piece
+            except FileNotFoundError:
+                raise InputError("this table of the run is missing", source=str(path)) from None
+            except (OSError, pa.ArrowException) as error:
+                raise InputError(f"the table is damaged: {error}", source=str(path)) from None
+        if rows != description.get("rows", rows):
+            cause = f"the table is damaged: it has {rows:,} of its {description['rows']:,} rows"
+            raise InputError(cause, source=str(paths[0]))
+
+    def table(self, name: str = "results", columns: Sequence[str] | None = None) -> pa.Table:
+        return pa.concat_tables(self.pieces(name, columns))

@@ -1,0 +1,1 @@
+"""Studies: stages over evaluated points, ending in tables."""

@@ -1,0 +1,101 @@
+"""What every study does with its config, and the two halves of its work."""
+
+import secrets
+from abc import ABC, abstractmethod
+from importlib import import_module
+from typing import Any, ClassVar
+
+from sutra.config.document import Document, Table
+from sutra.config.schema import Settings, choice
+from sutra.config.top_level import COMMANDS, check_top_level
+from sutra.engines.engine import Axis, Engine, SearchSettings
+from sutra.engines.methods import ENGINES, engine_class
+from sutra.errors import InputError, unknown, within
+from sutra.models.catalogue import Catalogue
+from sutra.models.model import Model
+from sutra.runs.run import Run
+
+
+def axes_of(*models: Model) -> list[Axis]:
+    return [Axis(p.bits, p.levels) for model in models for p in model.space.axes.values()]
+
+
+class Study(ABC):
+    """Making one checks the whole config, and does no work."""
+
+    command: ClassVar[str]
+    schema: ClassVar[type[Settings]]
+    default_method: ClassVar[str]
+    default_budget: ClassVar[int | None] = None  # for the default method
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        tables = document.tables
+        seed = check_top_level(tables).seed
+        for other in COMMANDS:
+            if other in tables and other != self.command:
+                raise InputError(
+                    f"this table is for `sutra {other}`, not `sutra {self.command}`", other
+                )
+        self.seed_was_given = seed is not None
+        self.seed = secrets.randbelow(2**31) if seed is None else seed
+        with within(self.command):
+            self.settings: Any = self.schema.read(tables.get(self.command, {}))
+        with within("search"):
+            self.search: Any = self.search_settings(tables.get("search", {}))
+        self.catalogue = Catalogue(document)
+        self.models: dict[str, Model] = {}
+
+    def search_settings(self, table: Any) -> SearchSettings:
+        if not isinstance(table, dict):
+            raise InputError("must be a table")
+        method = choice(table, "method", ENGINES, self.default_method)
+        defaults: Table = {"method": method}
+        if method == self.default_method and self.default_budget and "iterations" not in table:
+            defaults["max_evaluations"] = self.default_budget
+        settings: SearchSettings = engine_class(method).schema.read(defaults | table)
+        return settings
+
+    def use(self, name: str, *key: str | int) -> Model:
+        """The model that this key of the study's table names."""
+        if name not in self.catalogue.names:
+            raise InputError(unknown("model", name, self.catalogue.names), self.command, *key)
+        model = self.models[name] = self.catalogue[name]
+        return model
+
+    def engine(self, models: list[Model], budget: int | None) -> Engine:
+        if not (axes := axes_of(*models)):
+            raise InputError(
+                "every parameter is a constant, so there is nothing to search",
+                "models",
+                models[0].name,
+            )
+        with within("search"):
+            engine: Engine = engine_class(self.search.method)(self.search, axes, budget)
+        return engine
+
+    def config(self) -> Table:
+        """With every default filled in."""
+        return {
+            "seed": self.seed,
+            self.command: self.settings.as_table(),
+            "search": self.search.as_table(),
+            "models": {name: model.settings.as_table() for name, model in self.models.items()},
+        }
+
+    @abstractmethod
+    def explore(self, run: Run) -> None:
+        """The first stage, whose units are independent."""
+
+    @abstractmethod
+    def conclude(self, run: Run) -> Table:
+        """The stages that couple the units. Publishes the tables and returns the headline figures."""
+
+
+def study_class(command: str) -> type[Study]:
+    return getattr(import_module(f"sutra.studies.{command}"), command.capitalize())  # type: ignore[no-any-return]
+
+
+def load_study(command: str, document: Document) -> Study:
+    with document.blamed():
+        return study_class(command)(document)
