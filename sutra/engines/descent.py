@@ -4,8 +4,10 @@
 `Request`, and is sent a `Sample`.
 """
 
+import math
 from collections.abc import Generator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -20,6 +22,8 @@ Norm = Literal["euclidean", "largest", "value"]
 _DIFFERENCE = 1e-4  # well above the numerical noise of a spectrum
 _INSIDE = 1e-7  # steps aim at this margin, so that they end on the allowed side
 _SMALLEST_RADIUS = 1e-9
+_CORRECTIONS, _CORRECTION_REACH = 2, 0.3
+_STALL = 4  # steps over which progress is judged, as a kink lets each of them gain a little
 
 
 class OutOfBudget(Exception):
@@ -72,21 +76,23 @@ class _Linear:
         slopes = np.where(np.isfinite(slopes), slopes, 0.0).T
         self.jacobian, self.normals = slopes[: len(self.r)], slopes[len(self.r) :]
 
-    def _limits(self, radius: float, margins: Floats) -> tuple[Floats, Floats]:
+    def _limits(self, radius: float) -> tuple[Floats, Floats]:
         """For steps in units of the radius."""
         unit = np.eye(len(self.x))
-        near = margins < radius * np.abs(self.normals).sum(axis=1) + _INSIDE
+        near = self.m < radius * np.abs(self.normals).sum(axis=1) + _INSIDE
         near &= self.normals.any(axis=1)
-        floors = [
-            np.maximum(-self.x, -radius),
-            np.maximum(self.x - 1, -radius),
-            _INSIDE - margins[near],
-        ]
+        floors = [np.maximum(-self.x, -radius), np.maximum(self.x - 1, -radius), _INSIDE - self.m[near]]
         return np.vstack([unit, -unit, self.normals[near]]), np.concatenate(floors) / radius
 
-    def step(self, radius: float, margins: Floats, curvature: Floats) -> Floats:
+    def corrected(self, step: Floats, there: Sample, curvature: Floats) -> Floats:
+        """A step near `step`, from the values found there and the slopes known here."""
+        moved = copy(self)
+        moved.x, moved.r, moved.m = self.x + step, there.residuals[0], there.margins[0]
+        return step + moved.step(_CORRECTION_REACH * np.abs(step).max(), curvature)
+
+    def step(self, radius: float, curvature: Floats) -> Floats:
         """The best step that keeps the margins positive; failing that, the one that mends them most."""
-        rows, floors = self._limits(radius, margins)
+        rows, floors = self._limits(radius)
         count = len(self.x)
         step = self._best(radius, rows, floors, curvature)
         if step is None:
@@ -178,11 +184,36 @@ class _Search:
         else:
             self.curvature = _updated(self.curvature, linear.x - last.x, slope - last.jacobian[0])
 
+    def merit(self, sample: Sample, penalty: float) -> float:
+        value, shortfall = self.measure(sample)
+        return value + penalty * shortfall
+
+    def attempt(
+        self, linear: _Linear, step: Floats, merit: float, hoped: float, penalty: float
+    ) -> Generator[Request, Sample, tuple[Floats, Sample, float]]:
+        """Take a step, and return where it led and the share of the hoped gain that came true.
+
+        Valleys and constraints curve. What a step misses by shows how, so a poor one is aimed
+        again, at the price of one point and no new slopes.
+        """
+        point, there = yield from self.visit(step)
+        gain = (merit - self.merit(there, penalty)) / hoped
+        for _ in range(_CORRECTIONS):
+            if not gain < 0.7:
+                break
+            step = linear.corrected(step, there, self.curvature)
+            new_point, there_now = yield from self.visit(step)
+            new_gain = (merit - self.merit(there_now, penalty)) / hoped
+            if not new_gain > gain + 0.02:
+                break
+            point, there, gain = new_point, there_now, new_gain
+        return point, there, gain
+
     def advance(self, linear: _Linear, tolerance: float) -> Generator[Request, Sample, bool]:
         """Shrink the region until a step succeeds. False if none is worth taking."""
         value, shortfall = self.measure(self.here)
         while self.radius > _SMALLEST_RADIUS:
-            step = linear.step(self.radius, linear.m, self.curvature)
+            step = linear.step(self.radius, self.curvature)
             hoped_value, hoped_shortfall = linear.predict(step, self.curvature)
             if shortfall > hoped_shortfall:
                 needed = (hoped_value - value + 1e-3 * abs(value)) / (shortfall - hoped_shortfall)
@@ -196,21 +227,9 @@ class _Search:
             scale = abs(value) * (1 if length < 0.9 * self.radius else min(1, 10 * self.radius))
             if hoped <= tolerance * scale:
                 return False
-            for attempt in range(2):
-                point, there = yield from self.visit(step)
-                new_value, new_shortfall = self.measure(there)
-                gain = (value - new_value + penalty * (shortfall - new_shortfall)) / hoped
-                if attempt or not (
-                    gain < 0.7 and penalty * (new_shortfall - hoped_shortfall) > 0.2 * hoped
-                ):
-                    break
-                # a curved constraint spoilt the step, so aim again with what it turned out to be
-                step = linear.step(
-                    self.radius, there.margins[0] - linear.normals @ step, self.curvature
-                )
-            self.best.at_edge = bool(np.isnan(new_value)) or (
-                self.best.at_edge and self.radius < 1e-3
-            )
+            aim = self.merit(self.here, penalty), hoped, penalty
+            point, there, gain = yield from self.attempt(linear, step, *aim)
+            self.best.at_edge = math.isnan(gain) or (self.best.at_edge and self.radius < 1e-3)
             if not gain > 0.25:
                 self.radius = 0.35 * length
             elif gain > 0.7:
@@ -254,13 +273,16 @@ def descend(
     if not (free.any() and np.isfinite(here.residuals).all()):
         search.best.converged = True
         return search.best
-    linear = None
+    linear, values = None, [np.inf] * _STALL
     with suppress(OutOfBudget):
         for _ in range(steps):
             last, linear = linear, (yield from search.linearise())
             if norm == "value":
                 search.learn_curvature(last, linear)
-            if not (yield from search.advance(linear, tolerance)) or search.best.value <= enough:
+            moved = yield from search.advance(linear, tolerance)
+            values.append(search.merit(search.here, abs(search.measure(search.here)[0])))
+            stalled = np.ptp(values[-_STALL - 1 :]) < 20 * tolerance * abs(values[-1])
+            if not moved or stalled or search.best.value <= enough:
                 search.best.converged = True
                 break
     if linear is not None and search.best.value > enough:

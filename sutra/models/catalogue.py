@@ -46,6 +46,17 @@ def _merged(base: Table, changes: Table, parent: str = "") -> Table:
     return merged
 
 
+def _derived(name: str, base: Table, changes: Table) -> Table:
+    """Merging takes any name as a new entry, so misspelt ones are caught here."""
+    table = _merged(base, changes)
+    constraints = changes.get("constraints")
+    for key, value in constraints.items() if isinstance(constraints, dict) else ():
+        if value is False and key not in base.get("constraints", ()):
+            cause = unknown("constraint", key, base.get("constraints", ()))
+            raise InputError(cause, "models", name, "constraints", key)
+    return table
+
+
 class Catalogue:
     def __init__(self, document: Document) -> None:
         self.folder = document.folder
@@ -84,11 +95,11 @@ class Catalogue:
                 raise InputError(
                     "models derive from each other in a circle", "models", name, "base"
                 )
-            return _merged(self._table(base, (*heirs, name)), own)
+            return _derived(name, self._table(base, (*heirs, name)), own)
         if name in builtin_names():
             builtin = tomllib.loads(builtin_text(name))
             if own.get("kind", builtin["kind"]) == builtin["kind"]:
-                return _merged(builtin, own)
+                return _derived(name, builtin, own)
         elif "kind" not in own:
             cause = unknown("model", name, builtin_names()).removesuffix("?")
             raise InputError(f"{cause}? A new model needs a `kind` or a `base`", "models", name)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -163,6 +164,19 @@ class Model(ABC):
                         )
                 constraints[key if isinstance(key, str) else condition.text] = condition
         return constraints
+
+    def check_all_used(self, formulas: Iterable[Expression]) -> None:
+        """A parameter that nothing depends on is most likely a misspelt change to another."""
+        formulas = [*formulas, *self.definitions.values(), *self.constraints.values()]
+        used = set().union(*(formula.names for formula in formulas))
+        for entry in self.settings.parameters.values():
+            ends = (end for end in (entry.min, entry.max) if isinstance(end, str))
+            used.update(*(Expression(end, self.inputs).names for end in ends))
+        for name in self.settings.parameters:
+            near = get_close_matches(name.lower(), used, n=1, cutoff=0.7)
+            if name not in used and near:
+                cause = f"nothing in the model depends on it; did you mean {near[0]!r}?"
+                raise InputError(cause, "parameters", name)
 
     def prepare(self, inputs: Arrays, count: int) -> Arrays:
         """What `compute` needs, from the parameters and definitions of a whole batch."""

@@ -107,6 +107,8 @@ class MssmModel(Model):
             raise InputError("an MSSM model needs `tan_beta`", "parameters")
         self.soft = self._soft_terms()
         self.fields = self._point_fields()
+        formulas = [*self.fields.values(), *(formula for _, formula in self.soft)]
+        self.check_all_used(formulas)
         sm = settings.sm
         alpha = 1 / sm.alpha_inverse
         m_b, m_tau = masses_at_mz(alpha, sm.alpha_s, sm.m_z, sm.m_b, sm.m_tau)

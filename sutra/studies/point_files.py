@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,18 @@ from sutra.models.model import Model
 _log = logging.getLogger(__name__)
 
 
+def check_parameter(model: Model, name: str) -> None:
+    if name not in model.space.parameters:
+        raise InputError(unknown("parameter", name, model.space.parameters), source=model.name)
+
+
 def read_assignments(model: Model, assignments: Sequence[str]) -> dict[str, float]:
     values = {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise InputError(f"{shortened(assignment)} is not NAME=VALUE", source=model.name)
-        if name not in model.space.parameters:
-            raise InputError(unknown("parameter", name, model.space.parameters), source=model.name)
+        check_parameter(model, name)
         if name in values:
             raise InputError("it is given twice", name, source=model.name)
         try:
@@ -64,22 +69,24 @@ def _read_file(path: Path, names: list[str]) -> tuple[Arrays, list[str]]:
     return {name: sheet.numbers(name) for name in sheet.columns}, sheet.others
 
 
-def gather_points(model: Model, assignments: Sequence[str], path: Path | None) -> Arrays:
-    """A column for each parameter. A NAME=VALUE holds for every row, over the file's column."""
-    given, names = read_assignments(model, assignments), list(model.space.parameters)
-    columns, others = _read_file(path, names) if path else ({}, [])
+def completed(model: Model, columns: Arrays, given: dict[str, float], source: str) -> Arrays:
+    """A column for each parameter. A `given` value holds for every row, over any column."""
     count = len(next(iter(columns.values()))) if columns else 1
     constants = {k: v for k, v in model.space.defaults.items() if k not in columns} | given
-    columns |= {name: np.full(count, value) for name, value in constants.items()}
-    if missing := [name for name in names if name not in columns]:
-        cause = f"no value for {', '.join(missing)}; " + (
-            f"the other columns are {shortened(others, 200)}"
-            if others
-            else f"give it as {missing[0]}=VALUE"
-        )
-        raise InputError(cause, source=str(path or model.name))
+    columns = columns | {name: np.full(count, value) for name, value in constants.items()}
+    if missing := [name for name in model.space.parameters if name not in columns]:
+        raise InputError(f"no value for {', '.join(missing)}", source=source)
+    return {name: columns[name] for name in model.space.parameters}
+
+
+def gather_points(model: Model, assignments: Sequence[str], path: Path | None) -> Arrays:
+    given = read_assignments(model, assignments)
+    columns, others = _read_file(path, list(model.space.parameters)) if path else ({}, [])
+    for other in others:
+        # a misspelt column must not give way to a default in silence
+        for name in get_close_matches(other.lower(), set(model.space.defaults) - {*columns, *given}, 1, 0.85):
+            raise InputError(f"the column {other!r} is no parameter; did you mean {name!r}?", source=str(path))
+    points = completed(model, columns, given, str(path or model.name))
     if others:
-        _log.warning(
-            "%s: passing over columns that are not parameters: %s", path, ", ".join(others)
-        )
-    return {name: columns[name] for name in names}
+        _log.warning("%s: passing over columns that are not parameters: %s", path, ", ".join(others))
+    return points

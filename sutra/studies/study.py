@@ -96,6 +96,11 @@ def study_class(command: str) -> type[Study]:
     return getattr(import_module(f"sutra.studies.{command}"), command.capitalize())  # type: ignore[no-any-return]
 
 
-def load_study(command: str, document: Document) -> Study:
+def load_study(command: str | None, document: Document) -> Study:
+    """With no command given, the one whose table the config has."""
     with document.blamed():
+        check_top_level(document.tables)
+        command = command or next((name for name in COMMANDS if name in document.tables), None)
+        if command is None:
+            raise InputError(f"it has none of the tables {', '.join(f'[{name}]' for name in COMMANDS)}")
         return study_class(command)(document)

@@ -10,6 +10,7 @@ from sutra.physics.mssm.parameters import Couplings, Groups, Running
 from sutra.physics.mssm.rge import MSSM_B, beta_all, beta_couplings, strengths
 
 LARGEST_COUPLING = 3.0  # the limit of perturbation theory, as SOFTSUSY has it
+_LANDAU_RATE = 3.0  # far past that limit; it also bounds the number of steps
 
 
 class Route(NamedTuple):
@@ -74,12 +75,12 @@ def _integrator(
         """From t to `end`. Past a Landau pole, all is NaN."""
         threshold = route.threshold
         while t != end:
-            c = couplings_of(y)
-            if not c.g1 + c.g2 + c.g3 + c.y_t + c.y_b + c.y_tau + abs(end) / 100 < 15:
-                return nan * y
             goal = threshold if min(t, end) < threshold < max(t, end) else end
             b = gauge_coefficients(route, 0.5 * (t + goal))
-            h = route.stride / _rate(c, b)
+            rate = _rate(couplings_of(y), b)
+            if not (rate < _LANDAU_RATE and abs(t) + abs(end) < 200):  # also catches NaN
+                return nan * y
+            h = route.stride / rate
             reached = goal if h >= abs(goal - t) else t + copysign(h, goal - t)
             y = step(y, reached - t, b)
             t = reached

@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pyslha
+import pytest
+
+from sutra.runs.record import Record
+from tests.helpers import DATA, ROOT, read_columns, sutra
+
+GUT = ("gut", "theta=81.0351", "phi=83.8229", "tan_beta=19.4104", "m32=578.598")
+SMOKE = ROOT / "configs" / "smoke.toml"
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, sutra.cli; print([m for m in ('numpy', 'pydantic', 'pyarrow') if m in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+    assert "discriminate" in sutra("--help").stdout
+
+
+def test_a_run_writes_its_directory_and_its_summary():
+    done = sutra("discriminate", SMOKE, "--format", "csv", "--set", "search.runs=2")
+    assert all(text in done.stdout for text in ("Δ", "upper bound", "m_gluino", "m_t = 175", "m_h > 113.5"))
+    (directory,) = Path("runs").iterdir()
+    record, results = Record(directory), read_columns(directory / "results.csv")
+    assert (record.manifest["state"], record.manifest["format"]) == ("complete", 1)
+    assert results["delta"][0] == record.result["delta"] == record.table()["delta"][0].as_py()
+    assert {"fitness", "a.theta", "b.m_h"} <= set(results)
+    assert "never overwritten" in sutra("discriminate", SMOKE, "--out", directory, status=2).stderr
+
+
+def test_exit_statuses():
+    assert "did you mean 'runs'" in sutra("discriminate", SMOKE, "--set", "search.run=2", status=2).stderr
+    assert "nothing.toml" in sutra("discriminate", "nothing.toml", status=2).stderr
+    assert not Path("runs").exists()
+    done = sutra("discriminate", SMOKE, "--json", "--set", 'models.gut.constraints=["m_h > 500"]', status=3)
+    assert json.loads(done.stdout)["found"] is False
+
+
+def test_one_point_as_a_table_as_json_and_as_slha():
+    assert "122.34" in sutra("evaluate", *GUT).stdout
+    lighter = json.loads(sutra("evaluate", *GUT, "--json", "--set", "sm.m_t=170").stdout)
+    assert lighter["m_h"] < 120
+    sutra("evaluate", *GUT, "--out", "point.slha")
+    assert pyslha.read("point.slha").blocks["MASS"][25] == pytest.approx(122.3407, abs=0.01)
+
+
+def test_a_file_of_points_gives_a_row_for_each_in_order():
+    done = sutra("evaluate", "gmsb", "--points", DATA / "gmsb.csv", "--out", "out.parquet", "--set", "models.gmsb.sm=paper")
+    assert "passing over" in done.stderr
+    table, reference = pq.read_table("out.parquet"), read_columns(DATA / "gmsb.csv")
+    assert table["m_gluino"].to_numpy() == pytest.approx(reference["m_gluino"], rel=1e-3, nan_ok=True)
+    assert table.column_names[-3:] == ["status", "allowed", "violated"]
+    assert len(sutra("evaluate", "gmsb", "--points", "out.parquet").stdout.splitlines()) == 41
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("gut", "theta=50"), "no value for phi, tan_beta, m32"),
+        ((*GUT, "tanbeta=3"), "did you mean 'tan_beta'"),
+        (("gut", "theta=abc"), "is not a number"),
+        (("cmsm",), "did you mean 'cmssm'"),
+        ((*GUT, "--out", "x.txt"), "must end in"),
+    ],
+)
+def test_evaluate_refuses(arguments, cause):
+    assert cause in sutra("evaluate", *arguments, status=2).stderr
+
+
+def test_models_are_listed_and_shown():
+    assert "amsb" in sutra("models").stdout
+    assert all(text in sutra("models", "mir").stdout for text in ("50 to 1500", "m_stau1", "m_h > 113.5"))
