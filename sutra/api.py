@@ -44,7 +44,11 @@ def run(
     document = _document(config, overrides)
     if seed is not None:
         document.set(("seed",), seed)
-    return launch(load_study(None, document), Options(None if out is None else Path(out), **options), Progress())
+    return launch(
+        load_study(None, document),
+        Options(None if out is None else Path(out), **options),
+        Progress(),
+    )
 
 
 def evaluate(
@@ -60,9 +64,13 @@ def evaluate(
     for name in parameters:
         check_parameter(chosen, name)
     try:
-        columns = np.broadcast_arrays(*(np.array(value, dtype=float).ravel() for value in parameters.values()))
+        columns = np.broadcast_arrays(
+            *(np.array(value, dtype=float).ravel() for value in parameters.values())
+        )
     except (TypeError, ValueError) as error:
-        raise InputError(f"parameters must be numbers, or arrays of one length: {error}", source=model) from None
+        raise InputError(
+            f"parameters must be numbers, or arrays of one length: {error}", source=model
+        ) from None
     if columns and not len(columns[0]):
         raise InputError("there are no points", source=model)
     points = completed(chosen, dict(zip(parameters, columns, strict=True)), {}, model)

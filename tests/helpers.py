@@ -15,7 +15,9 @@ COMMAND = [sys.executable, "-m", "sutra"]
 
 def sutra(*arguments, status=0, **options):
     """Run the command line as a user does, and check how it ends."""
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+    )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -55,5 +57,12 @@ def checksums(record):
 
 
 def formula(observables, constraints=(), **parameters):
-    ranges = {k: {"min": v[0], "max": v[1]} if isinstance(v, tuple) else v for k, v in parameters.items()}
-    return {"kind": "formula", "parameters": ranges, "observables": observables, "constraints": list(constraints)}
+    ranges = {
+        k: {"min": v[0], "max": v[1]} if isinstance(v, tuple) else v for k, v in parameters.items()
+    }
+    return {
+        "kind": "formula",
+        "parameters": ranges,
+        "observables": observables,
+        "constraints": list(constraints),
+    }

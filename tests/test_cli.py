@@ -15,14 +15,19 @@ SMOKE = ROOT / "configs" / "smoke.toml"
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, sutra.cli; print([m for m in ('numpy', 'pydantic', 'pyarrow') if m in sys.modules])"
+    code = (
+        "import sys, sutra.cli; print([m for m in ('numpy', 'pydantic', 'pyarrow') if m in "
+        "sys.modules])"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
     assert "discriminate" in sutra("--help").stdout
 
 
 def test_a_run_writes_its_directory_and_its_summary():
     done = sutra("discriminate", SMOKE, "--format", "csv", "--set", "search.runs=2")
-    assert all(text in done.stdout for text in ("Δ", "upper bound", "m_gluino", "m_t = 175", "m_h > 113.5"))
+    assert all(
+        text in done.stdout for text in ("Δ", "upper bound", "m_gluino", "m_t = 175", "m_h > 113.5")
+    )
     (directory,) = Path("runs").iterdir()
     record, results = Record(directory), read_columns(directory / "results.csv")
     assert (record.manifest["state"], record.manifest["format"]) == ("complete", 1)
@@ -32,10 +37,15 @@ def test_a_run_writes_its_directory_and_its_summary():
 
 
 def test_exit_statuses():
-    assert "did you mean 'runs'" in sutra("discriminate", SMOKE, "--set", "search.run=2", status=2).stderr
+    assert (
+        "did you mean 'runs'"
+        in sutra("discriminate", SMOKE, "--set", "search.run=2", status=2).stderr
+    )
     assert "nothing.toml" in sutra("discriminate", "nothing.toml", status=2).stderr
     assert not Path("runs").exists()
-    done = sutra("discriminate", SMOKE, "--json", "--set", 'models.gut.constraints=["m_h > 500"]', status=3)
+    done = sutra(
+        "discriminate", SMOKE, "--json", "--set", 'models.gut.constraints=["m_h > 500"]', status=3
+    )
     assert json.loads(done.stdout)["found"] is False
 
 
@@ -48,10 +58,21 @@ def test_one_point_as_a_table_as_json_and_as_slha():
 
 
 def test_a_file_of_points_gives_a_row_for_each_in_order():
-    done = sutra("evaluate", "gmsb", "--points", DATA / "gmsb.csv", "--out", "out.parquet", "--set", "models.gmsb.sm=paper")
+    done = sutra(
+        "evaluate",
+        "gmsb",
+        "--points",
+        DATA / "gmsb.csv",
+        "--out",
+        "out.parquet",
+        "--set",
+        "models.gmsb.sm=paper",
+    )
     assert "passing over" in done.stderr
     table, reference = pq.read_table("out.parquet"), read_columns(DATA / "gmsb.csv")
-    assert table["m_gluino"].to_numpy() == pytest.approx(reference["m_gluino"], rel=1e-3, nan_ok=True)
+    assert table["m_gluino"].to_numpy() == pytest.approx(
+        reference["m_gluino"], rel=1e-3, nan_ok=True
+    )
     assert table.column_names[-3:] == ["status", "allowed", "violated"]
     assert len(sutra("evaluate", "gmsb", "--points", "out.parquet").stdout.splitlines()) == 41
 
@@ -72,4 +93,6 @@ def test_evaluate_refuses(arguments, cause):
 
 def test_models_are_listed_and_shown():
     assert "amsb" in sutra("models").stdout
-    assert all(text in sutra("models", "mir").stdout for text in ("50 to 1500", "m_stau1", "m_h > 113.5"))
+    assert all(
+        text in sutra("models", "mir").stdout for text in ("50 to 1500", "m_stau1", "m_h > 113.5")
+    )

@@ -21,25 +21,43 @@ def load(text, *overrides):
     ("text", "message"),
     [
         ("sed = 1\n" + BASE, "my.toml: sed: unknown key 'sed'; did you mean 'seed'?"),
-        ('[discriminate]\nmodels = ["gut", "EUF"]', "discriminate.models[2]: unknown model 'EUF'; did you mean 'euf'?"),
+        (
+            '[discriminate]\nmodels = ["gut", "EUF"]',
+            "discriminate.models[2]: unknown model 'EUF'; did you mean 'euf'?",
+        ),
         ("[discriminate]\nmodel = 1", "did you mean 'models'?"),
         (BASE + 'observables = ["mh"]', "did you mean 'm_h'?"),
         (BASE + 'observables = ["m_h", "delta_amu"]', "mixed units"),
         (BASE + 'measure = "chi"', "did you mean 'chi2'?"),
-        (BASE + '[search]\nmethod = "ga_real"', "search.method: unknown method 'ga_real'; did you mean 'ga-real'?"),
+        (
+            BASE + '[search]\nmethod = "ga_real"',
+            "search.method: unknown method 'ga_real'; did you mean 'ga-real'?",
+        ),
         (BASE + '[search]\nmethod = "ga-real"\npopulaton = 3', "did you mean 'population'?"),
         (BASE + '[search]\nruns = "6"', "search.runs: must be a whole number, not '6'"),
-        (BASE + '[search]\nmethod = "ga-real"\npopulation = 1e12', "search.population: must be less than"),
-        (BASE + "[models.gut.parameters]\nm32 = { min = 2000 }", "models.gut.parameters.m32: the range is empty"),
+        (
+            BASE + '[search]\nmethod = "ga-real"\npopulation = 1e12',
+            "search.population: must be less than",
+        ),
+        (
+            BASE + "[models.gut.parameters]\nm32 = { min = 2000 }",
+            "models.gut.parameters.m32: the range is empty",
+        ),
         (BASE + '[models.gut.parameters]\nphi = { scale = "log" }', "cannot reach or cross zero"),
         (BASE + "[models.gut.parameters]\nphi = { mni = 3 }", "did you mean 'min'?"),
         (BASE + "[models.gut.parameters]\nstatus = 3", "sutra has a column of this name"),
         (BASE + "[models.gut.parameters]\nm_32 = 500", "did you mean 'm32'?"),
-        (BASE + '[models.gut]\nconstraints = ["m_hg > 3"]', "models.gut.constraints[1]: unknown name 'm_hg'"),
+        (
+            BASE + '[models.gut]\nconstraints = ["m_hg > 3"]',
+            "models.gut.constraints[1]: unknown name 'm_hg'",
+        ),
         (BASE + '[models.gut]\nconstraints = ["m_h"]', "is no condition"),
         (BASE + "[models.gut]\nconstraints.higs = false", "did you mean 'higgs'?"),
         (BASE + '[models.gut]\nsoft.mHu = "1"', "did you mean 'mHu2'?"),
-        (BASE + "[models.gut]\nsm.mt = 170", "models.gut.sm.mt: unknown key 'mt'; did you mean 'm_t'?"),
+        (
+            BASE + "[models.gut]\nsm.mt = 170",
+            "models.gut.sm.mt: unknown key 'mt'; did you mean 'm_t'?",
+        ),
         (BASE + "[models.gutt]\nsm = 'current'", "did you mean 'gut'?"),
         (BASE + "[models.a]\nbase = 'b'\n[models.b]\nbase = 'a'", "in a circle"),
         (BASE + "[fit]\nmodel = 'gut'", "is for `sutra fit`"),
@@ -55,18 +73,26 @@ def test_a_bad_config_gets_one_message(text, message):
 
 
 def test_a_config_saved_on_windows():
-    assert load("\ufeffseed = 0\r\n" + BASE.replace("\n", "\r\n")).config() == load("seed = 0\n" + BASE).config()
+    assert (
+        load("\ufeffseed = 0\r\n" + BASE.replace("\n", "\r\n")).config()
+        == load("seed = 0\n" + BASE).config()
+    )
 
 
 def test_overrides_take_toml_or_bare_words():
     study = load(BASE, "search.method=ga-real", "search.runs=2", "models.gut.sm.m_t=170")
     assert (study.search.method, study.search.runs) == ("ga-real", 2)
-    assert (study.models["gut"].settings.sm.m_t, study.models["gut"].settings.sm.alpha_s) == (170, 0.1172)
+    assert (study.models["gut"].settings.sm.m_t, study.models["gut"].settings.sm.alpha_s) == (
+        170,
+        0.1172,
+    )
     with pytest.raises(InputError, match=r"with --set.*search\.run"):
         load(BASE, "search.run=2")
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").rglob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "configs").rglob("*.toml")), ids=lambda path: path.stem
+)
 def test_a_shipped_config_is_valid_and_its_filled_in_form_is_stable(path):
     config = load_study(None, Document.load(path)).config()
     assert load_study(None, Document(config)).config() == config

@@ -37,7 +37,10 @@ def test_a_minimum_on_a_curved_constraint(run, seed):
 def test_a_narrow_second_basin(run, seed):
     wide = "0.5 * exp(-((x - 1)**2 + (y - 1)**2) / 4)"
     narrow = "0.9 * exp(-((x - 4.2)**2 + (y - 4.4)**2) / 0.1**2)"
-    record = run(against(formula({"u": f"2 - max({wide}, {narrow})", "v": "1 + x/20"}, **PLANE), **CHI) | {"seed": seed})
+    record = run(
+        against(formula({"u": f"2 - max({wide}, {narrow})", "v": "1 + x/20"}, **PLANE), **CHI)
+        | {"seed": seed}
+    )
     assert record.result["delta"] == pytest.approx(0.1, rel=1e-3)
     assert record.table("minima")["delta"][1].as_py() == pytest.approx(0.5, rel=1e-3)
 
@@ -47,7 +50,10 @@ def test_a_narrow_second_basin(run, seed):
     [
         ({}, sqrt((1 + 1.5**2) / (3**2 + 4.5**2))),
         ({"measure": "largest"}, 2 / 3),
-        ({"measure": "chi2", "uncertainties": {"u": 0.5, "v": "10%"}}, sqrt(2**2 + (1.5 / 0.225) ** 2)),
+        (
+            {"measure": "chi2", "uncertainties": {"u": 0.5, "v": "10%"}},
+            sqrt(2**2 + (1.5 / 0.225) ** 2),
+        ),
         ({"scales": {"u": 1e9, "v": 1}}, 1 / 3),
     ],
 )
@@ -63,7 +69,9 @@ def test_the_papers_delta_is_refused_for_mixed_signs(run):
 
 
 def test_no_allowed_pair(run):
-    record = run(against(formula({"u": "x", "v": "y"}, ["x + y > 11"], **PLANE), {"max_evaluations": 2000}))
+    record = run(
+        against(formula({"u": "x", "v": "y"}, ["x + y > 11"], **PLANE), {"max_evaluations": 2000})
+    )
     assert not record.result["found"]
     assert len(record.table()) == 0
     assert "No pair" in summarise(record).answer
@@ -75,7 +83,10 @@ def test_a_region_too_small_to_sample_is_still_found(run):
 
 
 def test_each_stage_only_improves_on_the_one_before(run):
-    other, search = formula({"u": "2 + x", "v": "y"}, **PLANE), {"method": "ga-real", "generations": 2, "runs": 3}
+    other, search = (
+        formula({"u": "2 + x", "v": "y"}, **PLANE),
+        {"method": "ga-real", "generations": 2, "runs": 3},
+    )
     stages = [{"cross_pair": False, "refine": False}, {"refine": False}, {}]
     records = [run(against(other, search, **settings)) for settings in stages]
     assert records[0].result["delta"] > records[1].result["delta"] > records[2].result["delta"]
@@ -105,7 +116,9 @@ def test_the_best_set_is_minimised_afresh(run):
     assert two["difference"] == pytest.approx(0.2 / 2.1, rel=0.01)
 
 
-@pytest.mark.parametrize(("name", "known"), [("gut_vs_euf", 128.4), ("mir_vs_euf", 254.2), ("mir_vs_gut", 96.0)])
+@pytest.mark.parametrize(
+    ("name", "known"), [("gut_vs_euf", 128.4), ("mir_vs_euf", 254.2), ("mir_vs_gut", 96.0)]
+)
 def test_the_closest_pairs_known_from_softsusy_are_found(run, name, known):
     record = run(ROOT / "configs" / f"{name}.toml")
     assert record.result["fitness"] == pytest.approx(known, rel=0.01)
@@ -113,7 +126,9 @@ def test_the_closest_pairs_known_from_softsusy_are_found(run, name, known):
     varied = record.result["pairs"][0]["sensitivity"]
     assert varied["m_h limits 2 GeV looser"] <= record.result["delta"] * 1.001
     assert varied["m_h limits 2 GeV tighter"] >= record.result["delta"] * 0.999
-    assert ("spread between" in " ".join(map(str, summarise(record).blocks))) == (name == "mir_vs_euf")
+    assert ("spread between" in " ".join(map(str, summarise(record).blocks))) == (
+        name == "mir_vs_euf"
+    )
 
 
 def test_a_model_overlaps_itself(run):

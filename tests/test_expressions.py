@@ -11,21 +11,30 @@ from sutra.expressions.printing import as_text
 
 
 def value(text, **values):
-    return Expression(text, values)({k: np.array([v], dtype=float) for k, v in values.items()}, 1)[0]
+    return Expression(text, values)({k: np.array([v], dtype=float) for k, v in values.items()}, 1)[
+        0
+    ]
 
 
 def _combined(parts):
     binary = st.tuples(parts, st.sampled_from([" + ", " - ", " * ", " / "]), parts).map("".join)
-    return binary | parts.map("({})".format) | parts.map("-{}".format) | parts.map("sin({})**2".format)
+    return (
+        binary | parts.map("({})".format) | parts.map("-{}".format) | parts.map("sin({})**2".format)
+    )
 
 
-arithmetic = st.recursive(st.sampled_from(["x", "y", "2.5", "x**-y", "y**x**2"]), _combined, max_leaves=8)
+arithmetic = st.recursive(
+    st.sampled_from(["x", "y", "2.5", "x**-y", "y**x**2"]), _combined, max_leaves=8
+)
 
 
 @given(arithmetic)
 def test_arithmetic_means_what_it_means_in_python(text):
     try:
-        expected, ours = eval(text, {"sin": math.sin, "x": 0.7, "y": 1.3}), value(text, x=0.7, y=1.3)
+        expected, ours = (
+            eval(text, {"sin": math.sin, "x": 0.7, "y": 1.3}),
+            value(text, x=0.7, y=1.3),
+        )
     except (ZeroDivisionError, InputError):
         return
     assert ours == pytest.approx(expected)

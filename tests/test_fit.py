@@ -22,12 +22,19 @@ def test_a_straight_line_from_a_spreadsheet(run):
     Path("m.csv").write_text("Results\n\nName;Value;Uncertainty\nY0;1;0,5\ny1;3;0,5\ny2;2;25 %\n")
     record = run({"fit": {"model": "line", "measurements": "m.csv"}, "models": {"line": LINE}})
     assert record.result["best"] == pytest.approx({"a": 1.5, "b": 0.5}, abs=1e-3)
-    assert (record.result["chi2"], record.result["degrees_of_freedom"]) == (pytest.approx(6, rel=1e-5), 1)
+    assert (record.result["chi2"], record.result["degrees_of_freedom"]) == (
+        pytest.approx(6, rel=1e-5),
+        1,
+    )
 
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [("y9,1,1", "line 2, column observable: unknown"), ("y0,1,0", "must be positive"), ("y0,1,1\ny0,2,1", "twice")],
+    [
+        ("y9,1,1", "line 2, column observable: unknown"),
+        ("y0,1,0", "must be positive"),
+        ("y0,1,1\ny0,2,1", "twice"),
+    ],
 )
 def test_bad_measurements(run, rows, cause):
     Path("m.csv").write_text(f"observable,value,error\n{rows}")

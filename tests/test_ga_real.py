@@ -26,7 +26,9 @@ def test_a_disallowed_point_loses_to_any_allowed_one():
 
 
 def test_children_fill_the_box_between_two_distinct_parents():
-    children = engine(2, population=20001).breed(np.array([[0.2, 0.9], [0.6, 0.1]]), np.random.default_rng(0))
+    children = engine(2, population=20001).breed(
+        np.array([[0.2, 0.9], [0.6, 0.1]]), np.random.default_rng(0)
+    )
     assert children.mean(axis=0) == pytest.approx([0.4, 0.5], abs=0.01)
     assert children.std(axis=0) == pytest.approx(np.array([0.4, 0.8]) / 12**0.5, rel=0.02)
     assert abs(np.corrcoef(children.T)[0, 1]) < 0.03

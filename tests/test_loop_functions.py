@@ -42,7 +42,9 @@ def test_b0_and_b1_equal_their_feynman_integrals(p, m1, m2):
     s, x, y = p * p, mass(m1), mass(m2)
     b = loops.b0(s, x, y)
     assert b == pytest.approx(-feynman_integral(lambda t: 1, s, x.sq, y.sq), abs=1e-6)
-    assert loops.b1(s, x, y, b) == pytest.approx(-feynman_integral(lambda t: t, s, x.sq, y.sq), abs=1e-6)
+    assert loops.b1(s, x, y, b) == pytest.approx(
+        -feynman_integral(lambda t: t, s, x.sq, y.sq), abs=1e-6
+    )
 
 
 def test_a_photon_stays_massless():
@@ -76,14 +78,18 @@ def test_vacuum_integral_in_its_closed_limits():
     m, zero = mass(300.0), mass(0.0)
     x, ln = m.sq, m.ln
     assert vacuum.sunrise(zero, m, m) == pytest.approx(x * (-(ln**2) + 4 * ln - 5))
-    assert vacuum.sunrise(zero, zero, m) == pytest.approx(x * (-(ln**2) / 2 + 2 * ln - 2.5 - pi**2 / 6))
+    assert vacuum.sunrise(zero, zero, m) == pytest.approx(
+        x * (-(ln**2) / 2 + 2 * ln - 2.5 - pi**2 / 6)
+    )
     constant = 3 * sqrt(3) * float(mpmath.clsin(2, 2 * pi / 3))
     assert vacuum.sunrise(m, m, m) == pytest.approx(x * (-1.5 * ln**2 + 6 * ln - 7.5 + constant))
 
 
 @given(sizes, sizes)
 def test_vacuum_integral_is_continuous_across_its_threshold(a, b):
-    below, above = (vacuum.sunrise(mass(a), mass(b), mass((a + b) * f)) for f in (1 - 1e-8, 1 + 1e-8))
+    below, above = (
+        vacuum.sunrise(mass(a), mass(b), mass((a + b) * f)) for f in (1 - 1e-8, 1 + 1e-8)
+    )
     assert below == pytest.approx(above, abs=1e-5 * (a + b) ** 2)
 
 
@@ -105,7 +111,9 @@ def test_small_matrices_against_lapack():
     for x in np.random.default_rng(1).normal(size=(20, 4, 4)):
         m, rows = x + x.T, np.empty((4, 4))
         matrices.diagonalise(m, rows)
-        assert rows @ (x + x.T) @ rows.T == pytest.approx(np.diag(sorted(np.linalg.eigvalsh(x + x.T), key=abs)), abs=1e-9)
+        assert rows @ (x + x.T) @ rows.T == pytest.approx(
+            np.diag(sorted(np.linalg.eigvalsh(x + x.T), key=abs)), abs=1e-9
+        )
         light, heavy, u, v = singular(tuple(x[0, :2]), tuple(x[1, :2]))
         assert (heavy, abs(light)) == pytest.approx(np.linalg.svd(x[:2, :2])[1])
         assert np.array(u) @ x[:2, :2] @ np.array(v) == pytest.approx(light)

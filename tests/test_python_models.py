@@ -22,14 +22,23 @@ def f(x):
 
 def python_model(source, **table):
     Path("user.py").write_text(source)
-    return model("user", kind="python", function="user.py:f", parameters={"x": {"min": 0, "max": 1}}, **table)
+    return model(
+        "user", kind="python", function="user.py:f", parameters={"x": {"min": 0, "max": 1}}, **table
+    )
 
 
 @pytest.mark.parametrize("table", [{}, {"chunk": 4}, {"batch": True}])
 def test_an_error_a_crash_or_a_hang_costs_that_point_alone(table):
     with closing(python_model(SOURCE, timeout=1, **table)) as user:
         points = user.evaluate(point(x=[1, 2, 3, 4, 5, 6]))
-    assert [user.statuses[s] for s in points.status] == ["ok", "error", "crashed", "timed-out", "not-finite", "ok"]
+    assert [user.statuses[s] for s in points.status] == [
+        "ok",
+        "error",
+        "crashed",
+        "timed-out",
+        "not-finite",
+        "ok",
+    ]
     np.testing.assert_array_equal(points.values["y"], [10, *[np.nan] * 4, 60])
     assert "ValueError: no such luck (line 7)" in points.reason[1]
     assert points.reason[2] == "exit status 7"
@@ -37,7 +46,11 @@ def test_an_error_a_crash_or_a_hang_costs_that_point_alone(table):
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [("def f(x:", "SyntaxError"), ("def g(x): pass", "no function 'f'"), ("def f(x): return x", "not a dict")],
+    [
+        ("def f(x:", "SyntaxError"),
+        ("def g(x): pass", "no function 'f'"),
+        ("def f(x): return x", "not a dict"),
+    ],
 )
 def test_a_broken_file_is_refused_with_its_own_message(source, cause):
     with pytest.raises(InputError, match=cause):

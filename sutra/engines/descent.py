@@ -81,7 +81,11 @@ class _Linear:
         unit = np.eye(len(self.x))
         near = self.m < radius * np.abs(self.normals).sum(axis=1) + _INSIDE
         near &= self.normals.any(axis=1)
-        floors = [np.maximum(-self.x, -radius), np.maximum(self.x - 1, -radius), _INSIDE - self.m[near]]
+        floors = [
+            np.maximum(-self.x, -radius),
+            np.maximum(self.x - 1, -radius),
+            _INSIDE - self.m[near],
+        ]
         return np.vstack([unit, -unit, self.normals[near]]), np.concatenate(floors) / radius
 
     def corrected(self, step: Floats, there: Sample, curvature: Floats) -> Floats:
@@ -91,7 +95,8 @@ class _Linear:
         return step + moved.step(_CORRECTION_REACH * np.abs(step).max(), curvature)
 
     def step(self, radius: float, curvature: Floats) -> Floats:
-        """The best step that keeps the margins positive; failing that, the one that mends them most."""
+        """The best step that keeps the margins positive; failing that, the one that mends them
+        most."""
         rows, floors = self._limits(radius)
         count = len(self.x)
         step = self._best(radius, rows, floors, curvature)
@@ -115,7 +120,7 @@ class _Linear:
             factor = np.linalg.cholesky(curvature * radius**2 / reach + 1e-4 * unit)
             return least_squares(factor.T, -np.linalg.solve(factor, slopes[0]), rows, floors)
         if self.norm == "euclidean":
-            damping = 1e-5 * np.sqrt(min(np.linalg.norm(r), 1e4) + 1e-4)
+            damping = 1e-5 * np.sqrt(min(float(np.linalg.norm(r)), 1e4) + 1e-4)
             target = np.concatenate([-r, np.zeros(count)])
             return least_squares(np.vstack([slopes, damping * unit]), target, rows, floors)
         # one more unknown, t, bounds all residuals: -t <= r + J p <= t
@@ -267,7 +272,8 @@ def descend(
     enough: float,
     radius: float,
 ) -> Generator[Request, Sample, Outcome]:
-    """Minimise over the `free` axes, until the relative gain is under `tolerance` or `enough` is reached."""
+    """Minimise over the `free` axes, until the relative gain is under `tolerance` or `enough` is
+    reached."""
     here = yield Request(start)
     search = _Search(start, here, free, norm, radius)
     if not (free.any() and np.isfinite(here.residuals).all()):

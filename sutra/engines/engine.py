@@ -21,7 +21,8 @@ class SearchSettings(Settings):
     method: str
     """The search method."""
     max_evaluations: Annotated[Count, Field(le=10**15)] | None = None
-    """A cap on single-model evaluations, over all runs and stages; in `discriminate`, for each pair."""
+    """A cap on single-model evaluations, over all runs and stages; in `discriminate`, for each
+    pair."""
     runs: Runs = 1
     """Independent runs."""
 
@@ -77,4 +78,5 @@ class Engine(ABC):
 
     @abstractmethod
     def progress(self, state: Arrays) -> float:
-        """The share of the unit that is done, as far as can be told: 1 exactly when it is finished."""
+        """The share of the unit that is done, as far as can be told: 1 exactly when it is
+        finished."""

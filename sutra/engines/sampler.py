@@ -16,7 +16,8 @@ DEFAULT_ITERATIONS = 12
 
 
 class SamplerSettings(SearchSettings):
-    """`method = "random"`: uniform sampling, the baseline. The adaptive scans have these keys too."""
+    """`method = "random"`: uniform sampling, the baseline. The adaptive scans have these keys
+    too."""
 
     iterations: Annotated[Count, Field(le=10**9)] | None = None
     """In each run. Left out: as many as `max_evaluations` allows, or else 12."""

@@ -76,7 +76,7 @@ class Expression:
         """Its value at `count` points. What is undefined comes out as NaN or infinite."""
         with np.errstate(all="ignore"):
             result = evaluate(self.tree, values)
-        return result if np.ndim(result) else np.full(count, result)  # type: ignore[no-any-return]
+        return result if np.ndim(result) else np.full(count, result)
 
     def margins(self, values: Values) -> list[Margin]:
         """For a condition: a margin for each of its `parts`, all of which must hold."""

@@ -71,7 +71,7 @@ class ExtraMatter(Settings):
 class MssmSettings(ModelSettings):
     """`kind = "mssm"`. It needs a parameter or definition `tan_beta`; `sign_mu` is 1 if absent."""
 
-    sm: StandardModelField = Field(default="current", validate_default=True)  # type: ignore[assignment]
+    sm: StandardModelField = Field(default="current", validate_default=True)
     """Standard Model inputs: `"paper"`, `"current"`, or a table."""
     high_scale: Formula = "unification"
     """Where the soft terms are set: GeV, an expression, or `"unification"` for g1 = g2."""

@@ -60,7 +60,8 @@ def expand_shorthand(value: Any) -> Any:
         return {"choices": value}
     if not isinstance(value, dict):
         raise ValueError(
-            f"must be a number, a list of choices or {{ min = ..., max = ... }}, not {shortened(value)}"
+            f"must be a number, a list of choices or {{ min = ..., max = ... }}, not "
+            f"{shortened(value)}"
         )
     return value
 

@@ -35,7 +35,8 @@ class PythonSettings(ModelSettings):
     batch: bool = False
     """Whether it takes and returns arrays."""
     chunk: Annotated[Count, Field(le=10**6)] | None = None
-    """Points that a worker takes at once: 4096 with `batch`, else 1. Raise it for a fast function."""
+    """Points that a worker takes at once: 4096 with `batch`, else 1. Raise it for a fast
+    function."""
     timeout: Annotated[Positive, Field(le=1e6)] = 600.0
     """Seconds after which a call is given up."""
 

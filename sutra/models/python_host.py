@@ -1,4 +1,5 @@
-"""The process in which a user's function runs: `python -m sutra.models.python_host FD FILE NAME`."""
+"""The process in which a user's function runs: `python -m sutra.models.python_host FD FILE
+NAME`."""
 
 import os
 import runpy

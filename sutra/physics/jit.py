@@ -34,10 +34,10 @@ def inlined(function: Function) -> Function:
 
 
 @cache
-def _cache_directory() -> Path | None:
-    """A directory named for all kernel sources, as numba misses a change in a callee's file."""
+def _cache_directory(package: Path) -> Path | None:
+    """Named for the sources that a package's kernels can call, as numba misses changes in those."""
     digest = hashlib.sha256(numba.__version__.encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
+    for source in sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")}):
         digest.update(source.read_bytes())
     root = Path(os.environ.get("SUTRA_CACHE_DIR") or user_cache_path("sutra"))
     directory = root / digest.hexdigest()[:16]
@@ -63,7 +63,7 @@ class _Notice(event.Listener):
 
 
 def _compile(function: Callable[..., Any], what: str, examples: tuple[Any, ...]) -> Any:
-    directory = _cache_directory()
+    directory = _cache_directory(Path(function.__code__.co_filename).parent)
     later = "once" if directory else "on every run until SUTRA_CACHE_DIR names a writable directory"
     signature = tuple(numba.typeof(example) for example in examples)
     settings: Any = numba.config

@@ -7,6 +7,7 @@ Names and signs are those of appendix B of Pierce, Bagger, Matchev and Zhang, he
 from math import atan2, log, log1p, pi, sqrt
 
 from sutra.physics.jit import inlined, kernel
+from sutra.physics.special import Number
 
 KAPPA = 1 / (16 * pi**2)
 
@@ -67,7 +68,7 @@ def b0(s: float, first: Mass, second: Mass) -> float:
 
 
 @inlined
-def b1(s: float, x: Mass, y: Mass, b: float) -> float:
+def b1(s: float, x: Mass, y: Mass, b: Number) -> Number:
     """B1, given b = B0(s, x, y)."""
     gap = x.sq - y.sq
     if s != 0:

@@ -1,10 +1,10 @@
 """Small real vectors and matrices for kernels."""
 
 from math import copysign, sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 from sutra.physics.jit import inlined, kernel
-from sutra.physics.vectors import vector
+from sutra.physics.vectors import Vector, vector
 
 Pair = tuple[float, float]
 Quad = tuple[float, float, float, float]
@@ -15,7 +15,7 @@ ALONG_Y: Pair = (0.0, 1.0)
 
 
 @vector
-class Symmetric(NamedTuple):
+class Symmetric(Vector):
     """A symmetric 2 x 2 matrix."""
 
     xx: float

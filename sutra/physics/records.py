@@ -7,8 +7,8 @@ import numpy as np
 
 def layout(cls: Any) -> np.dtype[Any]:
     """The dtype of `cls`. `Annotated[list[T], n]` is a field of n items of type T."""
-    if cls in (float, int):
-        return np.dtype(np.float64 if cls is float else np.int64)
+    if cls in (float, int, complex):
+        return np.dtype(cls)
     if get_origin(cls) is Annotated:
         items, length = get_args(cls)
         item = layout(get_args(items)[0])

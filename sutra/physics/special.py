@@ -1,9 +1,13 @@
 """The dilogarithm and Clausen's function, to double precision."""
 
+import cmath
 from fractions import Fraction
 from math import comb, factorial, log, log1p, pi
+from typing import TypeVar
 
 from sutra.physics.jit import inlined, kernel
+
+Number = TypeVar("Number", float, complex)
 
 ZETA2 = pi**2 / 6
 
@@ -24,9 +28,10 @@ _CLAUSEN = tuple(float(abs(b) / (2 * n * factorial(2 * n + 1))) for n, b in _BER
 
 
 @inlined
-def polynomial(coefficients: tuple[float, ...], x: float) -> float:
+def polynomial(coefficients: tuple[float, ...], x: Number) -> Number:
     """c_0 + c_1 x + ..., for an even count. Two Horner chains run side by side."""
-    even = odd = 0.0
+    even: Number = 0.0
+    odd: Number = 0.0
     x2 = x * x
     for i in range(len(coefficients) - 2, -1, -2):
         even = even * x2 + coefficients[i]
@@ -35,7 +40,7 @@ def polynomial(coefficients: tuple[float, ...], x: float) -> float:
 
 
 @inlined
-def dilog_series(u: float) -> float:
+def dilog_series(u: Number) -> Number:
     """Li2(1 - exp(-u)) for |u| <= 1.3 ('t Hooft and Veltman)."""
     return u - 0.25 * u * u + u * u * u * polynomial(_DILOG, u * u)
 
@@ -56,6 +61,17 @@ def dilog(x: float) -> float:
     if x <= 0:
         return dilog_series(-log1p(-x))
     return dilog_of_logs(log(x), log1p(-x))
+
+
+@inlined
+def complex_dilog(u: complex) -> complex:
+    """Li2(z), given u = -ln(1 - z). On the cut, Im u = +-pi says from which side z comes."""
+    if u.real * u.real + u.imag * u.imag <= 1.69:
+        return dilog_series(u)
+    outward = u if u.real >= 0 else -u  # z -> z/(z - 1) turns u into -u
+    v = -cmath.log(1 - cmath.exp(-outward))
+    value = ZETA2 - outward * v - dilog_series(v)
+    return value if u.real >= 0 else -value - 0.5 * u * u
 
 
 @inlined

@@ -1,8 +1,16 @@
 """Vector arithmetic on named tuples, so that kernels can write `y + h * slope`."""
 
 import operator
-from collections.abc import Callable
-from typing import Any, TypeVar, get_type_hints
+from collections.abc import Callable, Iterator
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    NamedTuple,
+    Self,
+    TypeVar,
+    dataclass_transform,
+    get_type_hints,
+)
 
 from numba import types
 from numba.extending import intrinsic, overload
@@ -12,6 +20,22 @@ from sutra.physics.jit import OPTIONS
 Class = TypeVar("Class", bound=type)
 
 _VECTORS: set[type] = set()
+
+if TYPE_CHECKING:
+
+    @dataclass_transform()
+    class Vector:
+        """A named tuple, as kernels see it once it is decorated with `vector`."""
+
+        def __add__(self, other: Self) -> Self: ...
+        def __sub__(self, other: Self) -> Self: ...
+        def __mul__(self, other: Self) -> Self: ...
+        def __rmul__(self, factor: float) -> Self: ...
+        def __iter__(self) -> Iterator[Any]: ...
+        def __getitem__(self, index: int) -> Any: ...
+
+else:
+    Vector = NamedTuple
 
 
 def vector(cls: Class) -> Class:
@@ -91,7 +115,7 @@ def reader(cls: type) -> Callable[[Any], Any]:
 
         return kind(array), emit
 
-    return read  # type: ignore[no-any-return]
+    return read
 
 
 @intrinsic

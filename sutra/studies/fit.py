@@ -46,7 +46,8 @@ class FitSettings(Settings):
             "a table of measurements or a file's name",
         ),
     ] = None
-    """A table of name = `[value, error]`, or a CSV file with the columns observable, value, error."""
+    """A table of name = `[value, error]`, or a CSV file with the columns observable, value,
+    error."""
     minimise: str | None = None
     """An expression to minimise over the allowed points."""
     refine: bool = True
@@ -125,7 +126,8 @@ class Fit(Study):
         search(run, [Job(self.sampler, self._observe)])
 
     def _candidates(self, run: Run) -> tuple[Arrays, int]:
-        """The sampled points worth keeping, allowed ones first and best first, and how many are allowed."""
+        """The sampled points worth keeping, allowed ones first and best first, and how many are
+        allowed."""
         scores = as_arrays(run.read("points", [self.column, "allowed"]))
         order = np.lexsort((scores[self.column], ~scores["allowed"]))
         order = order[np.isfinite(scores[self.column][order])]
@@ -178,7 +180,8 @@ class Fit(Study):
         history = merged_steps(run.read("history"), ["run", step], {self.column: np.fmin})
         history[self.column] = best_so_far(history, step, self.column)
         sampled, allowed = self._candidates(run)
-        best, result = rows_of(sampled, slice(min(allowed, _KEPT))), {}
+        best = rows_of(sampled, slice(min(allowed, _KEPT)))
+        result: Table = {}
         if self.settings.refine and len(sampled[self.side.names[0]]):
             minima, result = self._refine(run, sampled, int(history["evaluated"].sum()))
             best = {name: np.concatenate([minima[name], column]) for name, column in best.items()}

@@ -84,9 +84,15 @@ def gather_points(model: Model, assignments: Sequence[str], path: Path | None) -
     columns, others = _read_file(path, list(model.space.parameters)) if path else ({}, [])
     for other in others:
         # a misspelt column must not give way to a default in silence
-        for name in get_close_matches(other.lower(), set(model.space.defaults) - {*columns, *given}, 1, 0.85):
-            raise InputError(f"the column {other!r} is no parameter; did you mean {name!r}?", source=str(path))
+        for name in get_close_matches(
+            other.lower(), set(model.space.defaults) - {*columns, *given}, 1, 0.85
+        ):
+            raise InputError(
+                f"the column {other!r} is no parameter; did you mean {name!r}?", source=str(path)
+            )
     points = completed(model, columns, given, str(path or model.name))
     if others:
-        _log.warning("%s: passing over columns that are not parameters: %s", path, ", ".join(others))
+        _log.warning(
+            "%s: passing over columns that are not parameters: %s", path, ", ".join(others)
+        )
     return points

@@ -89,11 +89,12 @@ class Study(ABC):
 
     @abstractmethod
     def conclude(self, run: Run) -> Table:
-        """The stages that couple the units. Publishes the tables and returns the headline figures."""
+        """The stages that couple the units. Publishes the tables and returns the headline
+        figures."""
 
 
 def study_class(command: str) -> type[Study]:
-    return getattr(import_module(f"sutra.studies.{command}"), command.capitalize())  # type: ignore[no-any-return]
+    return getattr(import_module(f"sutra.studies.{command}"), command.capitalize())
 
 
 def load_study(command: str | None, document: Document) -> Study:
@@ -102,5 +103,7 @@ def load_study(command: str | None, document: Document) -> Study:
         check_top_level(document.tables)
         command = command or next((name for name in COMMANDS if name in document.tables), None)
         if command is None:
-            raise InputError(f"it has none of the tables {', '.join(f'[{name}]' for name in COMMANDS)}")
+            raise InputError(
+                f"it has none of the tables {', '.join(f'[{name}]' for name in COMMANDS)}"
+            )
         return study_class(command)(document)

@@ -1,7 +1,6 @@
 """DR-bar masses of t, b and tau at M_Z, and the gluino's pole mass (BPMZ, eqs. D.18 and D.44)."""
 
 from math import pi
-from typing import NamedTuple
 
 from sutra.physics.jit import kernel
 from sutra.physics.loops import KAPPA, Mass, fermion_boson_loop
@@ -21,11 +20,11 @@ from sutra.physics.mssm.particles import (
     plus,
 )
 from sutra.physics.mssm.vertices import ROOT2, chargino_sfermion, neutralino_sfermion, z_charges
-from sutra.physics.vectors import vector
+from sutra.physics.vectors import Vector, vector
 
 
 @vector
-class Shift(NamedTuple):
+class Shift(Vector):
     """A self-energy, factor * m + offset, by which the running mass exceeds the pole mass."""
 
     factor: float

@@ -175,10 +175,10 @@ def _charged_matter(t: Tree, s: float) -> Symmetric:
         total += up.copies * doublet
     for j in range(2):
         c = t.charginos[j]
-        by_d, by_u = charged_minus(t, ALONG_X, minus(c)), charged_plus(t, ALONG_Y, plus(c))
+        ino_d, ino_u = charged_minus(t, ALONG_X, minus(c)), charged_plus(t, ALONG_Y, plus(c))
         for i in range(4):
             n = t.neutralinos[i]
-            left, right = (0.0, dot4(by_u, content(n))), (dot4(by_d, content(n)), 0.0)
+            left, right = (0.0, dot4(ino_u, content(n))), (dot4(ino_d, content(n)), 0.0)
             total += two_fermions(s, n.mass, c.mass, left, right)
     return total
 

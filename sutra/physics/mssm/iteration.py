@@ -4,7 +4,6 @@ The scheme is that of Allanach, hep-ph/0104145.
 """
 
 from math import copysign, exp, log, sqrt
-from typing import NamedTuple
 
 from sutra.physics.anderson import Mixer, advance, mismatch
 from sutra.physics.jit import inlined, kernel
@@ -29,7 +28,7 @@ from sutra.physics.mssm.tadpoles import half_z_mass, one_loop_tadpoles
 from sutra.physics.mssm.tree import set_sfermions, set_tree
 from sutra.physics.mssm.two_loop import set_gaugeless, two_loop_tadpoles
 from sutra.physics.mssm.vertices import ROOT2
-from sutra.physics.vectors import reader, vector, write
+from sutra.physics.vectors import Vector, reader, vector, write
 
 MAX_PASSES = 60
 _LOWEST, _HIGHEST = log(1e4), log(5e17)  # where g1 = g2 is looked for
@@ -45,7 +44,7 @@ class Workspace:
 
 
 @vector
-class Unknowns(NamedTuple):
+class Unknowns(Vector):
     g1: float  # at M_Z, as far as v
     g2: float
     g3: float
@@ -185,7 +184,8 @@ def _one_pass(
     scale_sq = exp(2 * ln_q)
     tuning = max(1.0, 0.2 * scale_sq / (min(abs(mu_sq), abs(m_a2)) + 1e-3 * scale_sq))
     weights = Unknowns(
-        1 / g1, 1 / g2, tuning / g3, tuning / y_t, 0.3 * tuning * (y_b + 0.03), 0.3 * (y_tau + 0.03),
+        1 / g1, 1 / g2, tuning / g3,
+        tuning / y_t, 0.3 * tuning * (y_b + 0.03), 0.3 * (y_tau + 0.03),
         0.3 / v, 0.03 / m_w, 0.003, 0.01 * tuning, 0.3 * tuning / scale_sq, 0.3 * tuning / scale_sq,
     )  # fmt: skip
     if work.mixer.count == 0:

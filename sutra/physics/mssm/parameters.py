@@ -3,13 +3,11 @@
 Their order is that of the names in `interface`.
 """
 
-from typing import NamedTuple
-
-from sutra.physics.vectors import vector
+from sutra.physics.vectors import Vector, vector
 
 
 @vector
-class Couplings(NamedTuple):
+class Couplings(Vector):
     """What runs without regard to the soft terms."""
 
     g1: float
@@ -23,7 +21,7 @@ class Couplings(NamedTuple):
 
 
 @vector
-class Groups(NamedTuple):
+class Groups(Vector):
     """A number for each gauge group."""
 
     u1: float
@@ -32,7 +30,7 @@ class Groups(NamedTuple):
 
 
 @vector
-class Trilinears(NamedTuple):
+class Trilinears(Vector):
     """The A terms: each is the trilinear coupling over its Yukawa coupling."""
 
     top: float
@@ -42,7 +40,7 @@ class Trilinears(NamedTuple):
 
 
 @vector
-class Family(NamedTuple):
+class Family(Vector):
     """A number for each chiral superfield of a family."""
 
     q: float
@@ -53,7 +51,7 @@ class Family(NamedTuple):
 
 
 @vector
-class Fields(NamedTuple):
+class Fields(Vector):
     """A number for each chiral superfield. The first two families are alike."""
 
     h_d: float
@@ -63,14 +61,14 @@ class Fields(NamedTuple):
 
 
 @vector
-class Soft(NamedTuple):
+class Soft(Vector):
     gauginos: Groups
     trilinears: Trilinears
     scalars: Fields  # squared masses
 
 
 @vector
-class Running(NamedTuple):
+class Running(Vector):
     couplings: Couplings
     soft: Soft
     mu: float

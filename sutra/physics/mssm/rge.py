@@ -18,13 +18,13 @@ from sutra.physics.mssm.parameters import (
     Soft,
     Trilinears,
 )
-from sutra.physics.vectors import product, vector
+from sutra.physics.vectors import Vector, product, vector
 
 MSSM_B = Groups(33 / 5, 1.0, -3.0)
 
 
 @vector
-class Spurion(NamedTuple):
+class Spurion(Vector):
     """value + f (theta^2 + thetabar^2) + d theta^2 thetabar^2."""
 
     value: float

@@ -43,9 +43,15 @@ def distance(measure: str, delta: float) -> str:
 def _answer(measure: str, names: tuple[str, str], delta: float, overlap: bool) -> str:
     both = " and ".join(names)
     if overlap:
-        return f"The footprints of {both} overlap (Δ = {delta:.2g}): no precision on these observables always tells them apart."
+        return (
+            f"The footprints of {both} overlap (Δ = {delta:.2g}): no precision on these "
+            "observables always tells them apart."
+        )
     if measure == "chi2":
-        return f"{both} come within χ² = {delta**2:.4g} ({delta:.3g} σ) of each other at these uncertainties."
+        return (
+            f"{both} come within χ² = {delta**2:.4g} ({delta:.3g} σ) of each other at these "
+            "uncertainties."
+        )
     if measure == "largest":
         return f"{both} can agree on every compared observable to within {percent(delta, 4)}."
     return f"{both} come within Δ = {percent(delta, 4)} of each other (fitness {1 / delta:.1f})."
@@ -58,8 +64,10 @@ def _reliability(measure: str, verdict: Table, best: Rows, all_mssm: bool) -> li
         lines.append("This is an upper bound: a search cannot prove that no closer pair exists.")
     if "starts" in verdict:
         lines.append(
-            f"{verdict['starts_agreeing']} of {counted(verdict['starts'], 'independent start')} agreed on it "
-            f"to 1 %; they found {counted(verdict['minima'], 'distinct minimum', 'distinct minima')}."
+            f"{verdict['starts_agreeing']} of {counted(verdict['starts'], 'independent start')} "
+            "agreed on it "
+            "to 1 %; they found "
+            f"{counted(verdict['minima'], 'distinct minimum', 'distinct minima')}."
             + (
                 " With only one, raise search.max_evaluations."
                 if verdict["starts_agreeing"] == 1
@@ -69,17 +77,20 @@ def _reliability(measure: str, verdict: Table, best: Rows, all_mssm: bool) -> li
     if len(deltas) > 1:
         low, middle, high = (distance(measure, x) for x in np.percentile(deltas, [0, 50, 100]))
         lines.append(
-            f"Over {len(deltas)} independent runs, Δ spreads from {low} to {high}, with median {middle}."
+            f"Over {len(deltas)} independent runs, Δ spreads from {low} to {high}, with median "
+            f"{middle}."
         )
     if verdict.get("overlap"):
         return lines
     if "held_by" in verdict:
         lines.append(
-            f"The closest pair is held by: {'; '.join(verdict['held_by']) or 'no bound or constraint'}."
+            "The closest pair is held by: "
+            f"{'; '.join(verdict['held_by']) or 'no bound or constraint'}."
         )
     if all_mssm and measure != "chi2" and deltas[0] <= CALCULATOR_SPREAD:
         lines.append(
-            f"Δ is no larger than the spread between spectrum calculators (about {percent(CALCULATOR_SPREAD)}), "
+            "Δ is no larger than the spread between spectrum calculators (about "
+            f"{percent(CALCULATOR_SPREAD)}), "
             "so theory errors matter as much as the measurements."
         )
     return lines

@@ -44,7 +44,8 @@ def summarise(record: Record) -> Summary:
     blocks: list[str | Grid] = ["A search cannot prove that no better point exists."]
     if "starts" in result:
         blocks.append(
-            f"{result['starts_agreeing']} of {counted(result['starts'], 'independent start')} agreed on this one."
+            f"{result['starts_agreeing']} of {counted(result['starts'], 'independent start')} "
+            "agreed on this one."
         )
         blocks.append(f"It is held by: {'; '.join(result['held_by']) or 'no bound or constraint'}.")
     blocks.append(
@@ -72,7 +73,10 @@ def summarise(record: Record) -> Summary:
         ]
         answer = f"{name} fits {counted(len(rows), 'measurement')} with χ² = {best['chi2']:.4g}"
         if "p_value" in result:
-            answer += f" for {counted(result['degrees_of_freedom'], 'degree')} of freedom (p = {result['p_value']:.2g})"
+            answer += (
+                f" for {counted(result['degrees_of_freedom'], 'degree')} of freedom (p = "
+                f"{result['p_value']:.2g})"
+            )
         answer += "."
         blocks.append(
             Grid("pulls", "Pulls", ("observable", "measured", "error", "fitted", "pull"), rows)

@@ -18,7 +18,8 @@ class DiscriminateSettings(Settings):
     models: Annotated[list[str], Field(min_length=2, max_length=30)]
     """Built-in names, or tables under `[models]`. More than two give every pair."""
     observables: Annotated[list[str], Field(min_length=1)] | None = None
-    """What is compared. Left out: those with a scale or an uncertainty, or else the models' default."""
+    """What is compared. Left out: those with a scale or an uncertainty, or else the models'
+    default."""
     measure: Literal["paper", "largest", "chi2"] = "paper"
     """The distance: the paper's Delta, the largest relative difference, or sqrt(chi^2)."""
     scales: dict[str, Positive] | None = None

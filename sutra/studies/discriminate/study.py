@@ -157,7 +157,8 @@ class Discriminate(Study):
         verdict: Table,
         tables: Tables,
     ) -> list[pa.Table]:
-        """The stages after pairing. Adds to the verdict and the tables, and returns the pairs found."""
+        """The stages after pairing. Adds to the verdict and the tables, and returns the pairs
+        found."""
         settings, total = self.settings, self.search.max_evaluations or np.inf
         varied = variations(pair, self.catalogue) if settings.sensitivity else {}
         left = total * (1 - _SENSITIVITY_SHARE * bool(varied)) - verdict["search_evaluations"]
@@ -195,10 +196,9 @@ class Discriminate(Study):
             "starts_agreeing": agreeing(pair, found["value"], best),
         }
         verdict |= {"minima": len(rows), "held_by": held[0]}
-        if best > pair.measure.overlap:
-            if varied:
-                left = total - verdict["search_evaluations"]
-                verdict["sensitivity"] = sensitivity(run, pair, varied, minima["point"], left)
+        if best > pair.measure.overlap and varied:
+            left = total - verdict["search_evaluations"]
+            verdict["sensitivity"] = sensitivity(run, pair, varied, minima["point"], left)
         if settings.which_masses:
             budget = settings.which_evaluations
             tables["which_masses"].append(

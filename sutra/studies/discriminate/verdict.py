@@ -21,10 +21,12 @@ def agreeing(pair: Pair, delta: np.ndarray, best: float) -> int:
 
 
 def distinct_minima(pair: Pair, found: Arrays) -> tuple[Integers, Integers]:
-    """The row of the best search into each minimum, best first, and how many searches ended there."""
+    """The row of the best search into each minimum, best first, and how many searches ended
+    there."""
     delta = found["value"]
     spectra = np.hstack(pair.compared(found["values0"], found["values1"]))
-    rows, counts = [], []
+    rows: list[int] = []
+    counts: list[int] = []
     left = np.argsort(delta, kind="stable")[: np.isfinite(delta).sum()]
     while len(left):
         best = left[0]
@@ -69,7 +71,8 @@ def variations(pair: Pair, catalogue: Catalogue) -> dict[str, list[Side]]:
 def sensitivity(
     run: Run, pair: Pair, varied: dict[str, list[Side]], minima: np.ndarray, budget: float
 ) -> Table:
-    """Delta under each variation, minimised afresh from the best minima; NaN if nothing is allowed."""
+    """Delta under each variation, minimised afresh from the best minima; NaN if nothing is
+    allowed."""
     stage, points = f"sensitivity {pair.number}", minima[:_BASINS_TRIED]
     if not run.state(stage):
         run.progress.stage("Varying the theory errors")
