@@ -39,7 +39,8 @@ def run(
 ) -> Record:
     """Run the study of a config, given as a file or as its tables.
 
-    The other options are `workers`, `table_format`, `resume` and `max_time`.
+    The other options are `workers`, `table_format`, `resume`, `max_time`,
+    `checkpoint_interval` and `shard`, a pair (I, N).
     """
     document = _document(config, overrides)
     if seed is not None:

@@ -3,13 +3,15 @@
 import logging
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from sutra import __version__
-from sutra.cli import evaluate, models, studies
+from sutra.cli import check, evaluate, init, merge, models, report, studies
 from sutra.errors import SutraError
+from sutra.runs import mpi
 
 app = typer.Typer(
     help="Search the parameter spaces of particle physics and cosmology models.",
@@ -21,8 +23,15 @@ app = typer.Typer(
 )
 for name, purpose in studies.PURPOSES.items():
     app.command(name, help=purpose)(studies.command_for(name))
-app.command()(evaluate.evaluate)
-app.command()(models.models)
+for command in (
+    report.report,
+    evaluate.evaluate,
+    models.models,
+    init.init,
+    check.check,
+    merge.merge,
+):
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -48,14 +57,37 @@ class _Notices(logging.Handler):
         print(record.getMessage(), file=sys.stderr, flush=True)
 
 
-def main() -> None:
-    # The workers are the only parallelism; numerical libraries read this when they are imported.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    logging.getLogger("sutra").addHandler(_Notices())
+def _report(error: SutraError) -> int:
+    print(f"sutra: {error}", file=sys.stderr, flush=True)
+    return error.exit_status
+
+
+def _run() -> int:
     try:
         app(prog_name="sutra")
     except SutraError as error:
-        print(f"sutra: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
+        return _report(error)
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    return 0
+
+
+def main() -> None:
+    # The workers are the only parallelism; numerical libraries read this when they are imported.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    logging.getLogger("sutra").addHandler(_Notices())
+    try:
+        if mpi.launched_ranks() > 1:
+            with mpi.sharing_ranks() as is_first:
+                status = _run() if is_first else 0
+            sys.exit(status)
+        status = _run()
+    except SutraError as error:
+        sys.exit(_report(error))
+    # Tearing down the libraries takes longer than many commands, and a worker may be mid-task.
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

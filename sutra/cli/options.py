@@ -27,4 +27,8 @@ WorkerCount = Annotated[
     int | None,
     Option("--workers", min=1, max=4096, metavar="N", help="Default: every CPU that is granted."),
 ]
+Format = Annotated[TableFormat, Option("--format", help="Of the tables.")]
+Resume = Annotated[
+    bool, Option("--resume", help="Start the run, go on with it, or return if it is finished.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, for scripts.")]

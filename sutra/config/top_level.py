@@ -8,7 +8,7 @@ from pydantic import Field
 from sutra.config.schema import Settings, Whole
 from sutra.errors import InputError, unknown
 
-COMMANDS = ("discriminate", "fit")
+COMMANDS = ("discriminate", "scan", "inflate", "fit")
 
 
 class TopLevel(Settings):

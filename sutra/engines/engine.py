@@ -1,7 +1,7 @@
 """What a study asks of a search method."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
@@ -38,6 +38,7 @@ class Proposal:
     run: Integers  # the independent run that each belongs to, from 1
     step: int  # the generation or iteration, from 1
     density: Floats | None = None  # what the points were drawn from, if that is known
+    notes: Arrays = field(default_factory=dict)  # what the engine needs back in `tell`
 
 
 @dataclass
@@ -67,6 +68,14 @@ class Engine(ABC):
 
     @abstractmethod
     def start(self, unit: int, rng: Generator) -> Arrays: ...
+
+    def extended(self, state: Arrays, unit: int, rng: Generator) -> Arrays:
+        """A unit's last state, made ready to go on under a larger budget."""
+        return state
+
+    @abstractmethod
+    def planned(self) -> int:
+        """About how many points all runs will ask for."""
 
     @abstractmethod
     def ask(self, state: Arrays, rng: Generator) -> Proposal: ...

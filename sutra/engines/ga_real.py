@@ -83,6 +83,10 @@ class GaReal(Engine):
             "elite_violation": none,
         }
 
+    def planned(self) -> int:
+        typical = 8 * self.settings.patience  # generations before a run stalls
+        return self.runs * self.settings.population * min(self.generations, typical)
+
     def ask(self, state: Arrays, rng: Generator) -> Proposal:
         children = state["children"]
         return Proposal(

@@ -6,6 +6,9 @@ from typing import Any
 # Imported on demand: some bring slow imports with them.
 ENGINES = {
     "ga-real": ("ga_real", "GaReal"),
+    "ga-binary": ("ga_binary", "GaBinary"),
+    "vegas-scan": ("vegas_scan", "VegasScan"),
+    "mixture-scan": ("mixture_scan", "MixtureScan"),
     "random": ("sampler", "Uniform"),
 }
 

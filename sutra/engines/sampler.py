@@ -13,6 +13,9 @@ from sutra.engines.engine import Axis, Engine, Feedback, Proposal, SearchSetting
 from sutra.errors import InputError
 
 DEFAULT_ITERATIONS = 12
+_GROWTH = 1.05
+
+Draw = tuple[Floats, Floats, Arrays]
 
 
 class SamplerSettings(SearchSettings):
@@ -23,6 +26,13 @@ class SamplerSettings(SearchSettings):
     """In each run. Left out: as many as `max_evaluations` allows, or else 12."""
     points: Annotated[Count, Field(le=10**12)] = 2000
     """In each iteration."""
+
+
+class AdaptiveSettings(SamplerSettings):
+    """Both adaptive scans."""
+
+    uniform_share: Annotated[float, Field(gt=0, le=1)] = 0.05
+    """Of the points, those that stay uniform: they find new regions, and keep weights bounded."""
 
 
 class Sampler(Engine):
@@ -42,25 +52,36 @@ class Sampler(Engine):
             self.total = min(self.total, self.budget) if settings.iterations else self.budget
 
     def start(self, unit: int, rng: Generator) -> Arrays:
-        return {"run": np.array(unit + 1), "drawn": np.array(0)} | self.first_density()
+        return {
+            "run": np.array(unit + 1),
+            "drawn": np.array(0),
+            "adapted": np.array(0),
+        } | self.first_density()
+
+    def planned(self) -> int:
+        return self.runs * self.total
 
     def ask(self, state: Arrays, rng: Generator) -> Proposal:
         drawn = int(state["drawn"])
         count = min(self.block, self.points - drawn % self.points, self.total - drawn)
-        cube, density = self.draw(state, count, rng)
-        return Proposal(cube, np.full(count, state["run"]), drawn // self.points + 1, density)
+        cube, density, notes = self.draw(state, count, rng)
+        return Proposal(
+            cube, np.full(count, state["run"]), drawn // self.points + 1, density, notes
+        )
 
     def tell(self, state: Arrays, proposal: Proposal, feedback: Feedback, rng: Generator) -> Arrays:
         state = state | self.learn(state, proposal, feedback, rng)
         state["drawn"] = state["drawn"] + len(proposal.cube)
-        return state | self.adapt(state, rng) if state["drawn"] % self.points == 0 else state
+        # late in a long run, one iteration adds too little to be worth a new density
+        is_due = state["drawn"] >= _GROWTH * state["adapted"] and state["drawn"] % self.points == 0
+        return state | self.adapt(state, rng) | {"adapted": state["drawn"]} if is_due else state
 
     def progress(self, state: Arrays) -> float:
         return int(state["drawn"]) / self.total
 
     @abstractmethod
-    def draw(self, state: Arrays, count: int, rng: Generator) -> tuple[Floats, Floats]:
-        """Points of the unit cube, and the density at each."""
+    def draw(self, state: Arrays, count: int, rng: Generator) -> Draw:
+        """Points of the unit cube, the density at each, and the proposal's notes."""
 
     def first_density(self) -> Arrays:
         """The sampler's own part of the state. The next two return changes to it."""
@@ -80,5 +101,5 @@ class Sampler(Engine):
 class Uniform(Sampler):
     schema = SamplerSettings
 
-    def draw(self, state: Arrays, count: int, rng: Generator) -> tuple[Floats, Floats]:
-        return rng.random((self.dimensions, count)).T, np.ones(count)
+    def draw(self, state: Arrays, count: int, rng: Generator) -> Draw:
+        return rng.random((self.dimensions, count)).T, np.ones(count), {}

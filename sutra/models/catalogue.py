@@ -15,6 +15,9 @@ _BUILTIN = Path(__file__).parent / "builtin"
 # Imported on demand, so that a command loads only the kinds that it uses.
 KINDS = {
     "mssm": "MssmModel",
+    "hw": "HwModel",
+    "inflaton": "InflatonModel",
+    "program": "ProgramModel",
     "formula": "FormulaModel",
     "python": "PythonModel",
 }

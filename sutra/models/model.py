@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -75,6 +76,10 @@ class ModelSettings(Settings):
 def space_of(settings: ModelSettings) -> Space:
     with within("parameters"):
         return Space(settings.parameters)
+
+
+def status_names(statuses: type[IntEnum]) -> tuple[str, ...]:
+    return tuple(status.name.lower().replace("_", "-") for status in statuses)
 
 
 class Quantity(NamedTuple):
@@ -165,10 +170,10 @@ class Model(ABC):
                 constraints[key if isinstance(key, str) else condition.text] = condition
         return constraints
 
-    def check_all_used(self, formulas: Iterable[Expression]) -> None:
+    def check_all_used(self, formulas: Iterable[Expression], read: Iterable[str] = ()) -> None:
         """A parameter that nothing depends on is most likely a misspelt change to another."""
         formulas = [*formulas, *self.definitions.values(), *self.constraints.values()]
-        used = set().union(*(formula.names for formula in formulas))
+        used = set(read).union(*(formula.names for formula in formulas))
         for entry in self.settings.parameters.values():
             ends = (end for end in (entry.min, entry.max) if isinstance(end, str))
             used.update(*(Expression(end, self.inputs).names for end in ends))
@@ -241,10 +246,12 @@ class Model(ABC):
             distances[:, i], sizes[:, i] = margin
         return distances, sizes
 
-    def violation(self, points: Points) -> Floats:
+    def violation(self, points: Points, graded: bool = True) -> Floats:
         """0 if allowed; else larger the further from allowed, and infinite with no prediction."""
         violation = np.where(points.status == OK, 0.0, np.inf)
-        if len(rows := np.flatnonzero(points.violated)):
+        if not graded:
+            violation[points.violated > 0] = 1
+        elif len(rows := np.flatnonzero(points.violated)):
             distances, sizes = self.margins(points.take(rows))
             with np.errstate(invalid="ignore"):
                 short = np.maximum(-distances, 0)

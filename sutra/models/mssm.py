@@ -10,7 +10,7 @@ from sutra.arrays import Arrays
 from sutra.config.schema import Formula, Settings
 from sutra.errors import InputError, unknown, within
 from sutra.expressions import Expression
-from sutra.models.model import Model, ModelSettings, Quantity
+from sutra.models.model import Model, ModelSettings, Quantity, status_names
 from sutra.models.standard_model import StandardModelField
 from sutra.physics.mssm import interface
 from sutra.physics.mssm.standard_model import masses_at_mz
@@ -96,7 +96,7 @@ class MssmSettings(ModelSettings):
 
 class MssmModel(Model):
     schema = MssmSettings
-    statuses = tuple(status.name.lower().replace("_", "-") for status in interface.Status)
+    statuses = status_names(interface.Status)
     chunk = 12
     settings: MssmSettings
 

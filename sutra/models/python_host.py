@@ -3,6 +3,7 @@ NAME`."""
 
 import os
 import runpy
+import signal
 import sys
 import threading
 import time
@@ -42,6 +43,8 @@ def _leave_with_parent(parent: int) -> None:
 def serve(connection: Connection, file: str, name: str) -> None:
     """Each answer is a dict of arrays, or the text of an error."""
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
+    for number in (signal.SIGINT, signal.SIGTERM):  # a scheduler signals every process of a job
+        signal.signal(number, lambda *_: None)
     sys.path.insert(0, str(Path(file).parent))
     try:
         function = runpy.run_path(file, run_name=Path(file).stem).get(name)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sutra.config.document import Table
-from sutra.report.blocks import Grid, Summary
+from sutra.report.blocks import Grid, Summary, counted
 
 _LONG = 60  # a named condition longer than this is given by its name
 
@@ -76,3 +76,34 @@ def describe_point(name: str, model: Table, row: Mapping[str, Any]) -> Summary:
     return Summary(
         f"{name}: status {row['status']}, {verdict}", [*blocks, *assumptions({name: model})]
     )
+
+
+def _duration(seconds: float) -> str:
+    size, unit = (3600, "h") if seconds > 7200 else (60, "min") if seconds > 120 else (1, "s")
+    return f"{max(seconds / size, 1):,.0f} {unit}"
+
+
+def describe_check(name: str, found: Table) -> Summary:
+    rows = [
+        (
+            model,
+            trial["points"],
+            trial["allowed"],
+            ", ".join(f"{status}: {count:,}" for status, count in trial["statuses"].items()),
+            float(f"{1e3 * trial['seconds']:.2g}"),
+        )
+        for model, trial in found["models"].items()
+    ]
+    header = ("model", "points", "allowed", "statuses", "ms a point")
+    blocks: list[str | Grid] = [Grid("trial", "A trial on random points", header, rows)]
+    blocks += [
+        f"{k} failed with: {t['reason']}" for k, t in found["models"].items() if "reason" in t
+    ]
+    blocks.append(f"--shard can divide {counted(found['units'], 'independent unit')} of work.")
+    answer = f"{name} is valid: `sutra {found['command']}` with {found['method']}"
+    if found["evaluations"]:
+        answer += (
+            f" makes about {found['evaluations']:,} evaluations, which should take about "
+            f"{_duration(found['seconds'])} on {counted(found['workers'], 'worker')}"
+        )
+    return Summary(f"{answer}.", blocks)

@@ -1,13 +1,17 @@
 """All that is needed to go on with a run, as one file of plain arrays."""
 
 import json
-import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
 from sutra.arrays import Arrays, prefixed, stacked, unprefixed
+from sutra.config.document import Table
 from sutra.errors import InputError
 from sutra.runs.files import replacing
 
@@ -38,42 +42,50 @@ def _unpacked(arrays: Arrays) -> Results:
     }
 
 
+def save_arrays(path: Path, arrays: Arrays, compress: bool = False) -> None:
+    with replacing(path) as file:
+        (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, KeyError, TypeError, ValueError, BadZipFile, zlib.error) as error:
+        raise InputError(f"this file of the run is damaged: {error}", source=str(path)) from None
+
+
+def load_arrays(path: Path) -> Arrays:
+    with _reading(path), path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
+        return dict(file)
+
+
 @dataclass
 class Checkpoint:
     states: dict[str, Arrays] = field(default_factory=dict)  # by stage, as last committed
-    parts: dict[str, int] = field(default_factory=dict)  # how many part files each table has
-    evaluations: int = 0
     # Work done since the last commit. Stages repeat their calls in order, and find it here.
     journal: list[Results] = field(default_factory=list)
+    parts: dict[str, int] = field(default_factory=dict)  # how many part files each table has
+    unit_files: int = 0
+    evaluations: int = 0
+    first_stage: Table = field(default_factory=dict)  # its evaluations and columns, once it is over
 
     def save(self, path: Path) -> None:
-        index = {
-            "stages": list(self.states),
-            "parts": self.parts,
-            "evaluations": self.evaluations,
-            "calls": len(self.journal),
-        }
+        index = vars(self) | {"states": list(self.states), "journal": len(self.journal)}
         arrays: Arrays = {"index": np.array(json.dumps(index))}
         for i, state in enumerate(self.states.values()):
             arrays |= prefixed(f"state{i}/", state)
         for i, results in enumerate(self.journal):
             arrays |= prefixed(f"call{i}/", _packed(results))
-        with replacing(path) as file:
-            np.savez(file, allow_pickle=False, **arrays)
+        save_arrays(path, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
         if not path.exists():
             return cls()
-        try:
-            with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
-                arrays = dict(file)
+        arrays = load_arrays(path)
+        with _reading(path):
             index = json.loads(arrays["index"].item())
-            return cls(
-                {name: unprefixed(f"state{i}/", arrays) for i, name in enumerate(index["stages"])},
-                index["parts"],
-                index["evaluations"],
-                [_unpacked(unprefixed(f"call{i}/", arrays)) for i in range(index["calls"])],
-            )
-        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
-            raise InputError(f"the checkpoint is damaged: {error}", source=str(path)) from None
+            states = {k: unprefixed(f"state{i}/", arrays) for i, k in enumerate(index["states"])}
+            journal = [_unpacked(unprefixed(f"call{i}/", arrays)) for i in range(index["journal"])]
+            return cls(**index | {"states": states, "journal": journal})

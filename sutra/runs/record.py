@@ -1,6 +1,7 @@
 """A run directory, opened for reading. Nothing in it is run."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 from sutra.config.document import Table
 from sutra.errors import InputError
 from sutra.runs.manifest import read_manifest, read_toml
-from sutra.runs.run import PARTS
+from sutra.runs.store import PARTS
 from sutra.runs.tables import read_table
 
 CONFIG = "config.toml"
@@ -23,10 +24,12 @@ class Record:
         self.manifest = read_manifest(self.directory)
         self.command: str = self.manifest["command"]
         self.is_complete: bool = self.manifest["state"] == "complete"
+        # a complete shard has only the rows of its first stage
+        self.is_concluded: bool = self.is_complete and "shard" not in self.manifest
         self.result: Table = self.manifest.get("result", {})
         self.models: dict[str, Table] = self.manifest.get("models", {})
 
-    @property
+    @cached_property
     def config(self) -> Table:
         return read_toml(self.directory / CONFIG)
 

@@ -30,6 +30,11 @@ def as_arrays(table: pa.Table) -> Arrays:
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
+def top_row(table: pa.Table, column: str) -> dict[str, Any]:
+    """The first row at which a column is highest."""
+    return table.slice(int(table[column].to_numpy().argmax()), 1).to_pylist()[0]
+
+
 def inert(text: str) -> str:
     return f"'{text}" if text.startswith(_ACTIVE) else text
 

@@ -1,6 +1,5 @@
 """The one way to be parallel: tasks go to an executor, and come back as they finish."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -9,23 +8,20 @@ from queue import Empty, SimpleQueue
 from typing import Self
 
 from sutra.arrays import Arrays
+from sutra.runs.cpus import available_cpus
+from sutra.runs.mpi import Ranks
 
 Task = Callable[[Arrays], Arrays]
 _PATIENCE = 0.2  # seconds without a result after which the caller gets a turn
 
 
-def available_cpus() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class Workers:
     """Threads by default: kernels release the GIL, and users' code runs in child processes."""
 
-    def __init__(self, count: int | None = None, executor: Executor | None = None) -> None:
-        self.count = count or available_cpus()
-        self.executor = executor or ThreadPoolExecutor(self.count, thread_name_prefix="worker")
+    def __init__(self, count: int | None = None) -> None:
+        ranks = Ranks.current
+        self.count: int = ranks.count if ranks else count or available_cpus()
+        self.executor: Executor = ranks or ThreadPoolExecutor(self.count, "worker")
 
     def __enter__(self) -> Self:
         return self

@@ -26,7 +26,6 @@ from sutra.studies.search import (
     best_of_each_run,
     best_so_far,
     merged_steps,
-    search,
 )
 from sutra.studies.study import Study
 
@@ -87,6 +86,7 @@ class Fit(Study):
             settings.explore_share if settings.refine else 1,
         )
         self.sampler = self.engine([self.model], budget and int(share * budget))
+        self.jobs = [Job(self.sampler, self._observe)]
 
     def _residuals(self, values: Arrays) -> Floats:
         if self.measured:
@@ -122,8 +122,8 @@ class Fit(Study):
         }
         return Observation(feedback, rows, f"{self.column} {np.fmin.reduce(least):.4g}")
 
-    def explore(self, run: Run) -> None:
-        search(run, [Job(self.sampler, self._observe)])
+    def planned_evaluations(self) -> int:
+        return self.search.max_evaluations or self.sampler.planned()
 
     def _candidates(self, run: Run) -> tuple[Arrays, int]:
         """The sampled points worth keeping, allowed ones first and best first, and how many are

@@ -1,6 +1,6 @@
 """The stage that drives an engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 from sutra.arrays import Arrays, Floats, Integers, prefixed, unprefixed
 from sutra.engines.engine import Engine, Feedback, Proposal, fittest_first
 from sutra.runs.run import Run, stream
+from sutra.runs.store import Store
 from sutra.runs.tables import as_arrays
 
 STAGE = "search"
@@ -28,23 +29,37 @@ class Job(NamedTuple):
 def search(run: Run, jobs: list[Job]) -> None:
     """Work through the units of all jobs, one after the other."""
     per_job = jobs[0].engine.units
-    units = range(len(jobs) * per_job)
+    places = run.share(len(jobs) * per_job)
     saved = run.state(STAGE)
     run.progress.stage("Searching")
-    for unit in range(int(saved.get("unit", units.start)), units.stop):
-        engine, observe = jobs[unit // per_job]
-        state, step = unprefixed("engine/", saved), int(saved.get("step", 0))
-        state = state or engine.start(unit % per_job, stream(run.seed, "start", unit, 0))
+    for place in range(int(saved.get("place", places.start)), places.stop):
+        job, own = divmod(place, per_job)
+        # numbered so that a unit keeps its random numbers when runs are added
+        unit, (engine, observe) = own * len(jobs) + job, jobs[job]
+        if not saved:
+            saved, rng = run.store.kept_unit(unit), stream(run.seed, "start", unit, 0)
+            state = unprefixed("engine/", saved)
+            state = engine.extended(state, own, rng) if state else engine.start(own, rng)
+            saved = {"step": saved.get("step", np.array(0))} | prefixed("engine/", state)
+        state, step = unprefixed("engine/", saved), int(saved["step"])
         while engine.progress(state) < 1:
             step += 1
             rng = stream(run.seed, STAGE, unit, step)
             proposal = engine.ask(state, rng)
             feedback, rows, note = observe(run, proposal)
             state = engine.tell(state, proposal, feedback, rng)
-            place = {"unit": np.array(unit), "step": np.array(step)}
-            run.commit(STAGE, place | prefixed("engine/", state), rows)
-            run.progress.update((unit - units.start + engine.progress(state)) / len(units), note)
+            saved = {"place": np.array(place), "unit": np.array(unit), "step": np.array(step)}
+            saved |= prefixed("engine/", state)
+            run.commit(STAGE, saved, rows)
+            run.progress.update((place - places.start + engine.progress(state)) / len(places), note)
+        run.store.keep_unit(unit, saved)
         saved = {}
+
+
+def rewind(store: Store) -> None:
+    """Keep the unit that was under way like the finished ones, before all are visited again."""
+    if saved := store.checkpoint.states.get(STAGE):
+        store.keep_unit(int(saved["unit"]), saved)
 
 
 def importance_of(score: Floats, violation: Floats, power: float) -> Floats:
@@ -60,7 +75,7 @@ def best_of_each_run(proposal: Proposal, feedback: Feedback) -> tuple[Integers, 
     return order[first], {"evaluated": sizes, "allowed_points": allowed.astype(np.int64)}
 
 
-def merged_steps(history: pa.Table, keys: list[str], best: dict[str, np.ufunc]) -> Arrays:
+def merged_steps(history: pa.Table, keys: list[str], best: Mapping[str, np.ufunc]) -> Arrays:
     """One row for each value of `keys`, in order. Columns are summed unless `best` says
     otherwise."""
     columns = as_arrays(history.sort_by([(key, "ascending") for key in keys]))

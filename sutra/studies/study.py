@@ -8,12 +8,20 @@ from typing import Any, ClassVar
 from sutra.config.document import Document, Table
 from sutra.config.schema import Settings, choice
 from sutra.config.top_level import COMMANDS, check_top_level
-from sutra.engines.engine import Axis, Engine, SearchSettings
+from sutra.engines.engine import Axis, Engine
 from sutra.engines.methods import ENGINES, engine_class
 from sutra.errors import InputError, unknown, within
 from sutra.models.catalogue import Catalogue
 from sutra.models.model import Model
+from sutra.runs.files import checksum
 from sutra.runs.run import Run
+from sutra.studies.search import Job, search
+
+_ELSEWHERE = {
+    "census": "enumerates sextic potentials",
+    "gp": "searches for the form of a potential",
+    "reinforce": "learns from the fitness of potentials",
+}
 
 
 def axes_of(*models: Model) -> list[Axis]:
@@ -27,6 +35,9 @@ class Study(ABC):
     schema: ClassVar[type[Settings]]
     default_method: ClassVar[str]
     default_budget: ClassVar[int | None] = None  # for the default method
+    own_methods: ClassVar[
+        dict[str, type[Settings]]
+    ] = {}  # stages of its own, in place of an engine
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -45,16 +56,24 @@ class Study(ABC):
             self.search: Any = self.search_settings(tables.get("search", {}))
         self.catalogue = Catalogue(document)
         self.models: dict[str, Model] = {}
+        self.jobs: list[Job] = []
 
-    def search_settings(self, table: Any) -> SearchSettings:
+    def search_settings(self, table: Any) -> Settings:
         if not isinstance(table, dict):
             raise InputError("must be a table")
-        method = choice(table, "method", ENGINES, self.default_method)
+        method = choice(
+            table, "method", ENGINES | self.own_methods | _ELSEWHERE, self.default_method
+        )
+        if method in self.own_methods:
+            return self.own_methods[method].read({"method": method} | table)
+        if method not in ENGINES:
+            raise InputError(
+                f"{method!r} {_ELSEWHERE[method]}, so it is for `sutra inflate` only", "method"
+            )
         defaults: Table = {"method": method}
         if method == self.default_method and self.default_budget and "iterations" not in table:
             defaults["max_evaluations"] = self.default_budget
-        settings: SearchSettings = engine_class(method).schema.read(defaults | table)
-        return settings
+        return engine_class(method).schema.read(defaults | table)
 
     def use(self, name: str, *key: str | int) -> Model:
         """The model that this key of the study's table names."""
@@ -83,9 +102,22 @@ class Study(ABC):
             "models": {name: model.settings.as_table() for name, model in self.models.items()},
         }
 
-    @abstractmethod
+    def inputs(self) -> dict[str, str]:
+        """The checksums of the other files that results depend on."""
+        return {str(path): checksum(path) for m in self.models.values() for path in m.files}
+
+    @property
+    def units(self) -> int:
+        """The independent pieces of work in the first stage."""
+        return sum(job.engine.units for job in self.jobs)
+
+    def planned_evaluations(self) -> int | None:
+        """About how many there will be; None if that cannot be told."""
+        return sum(job.engine.planned() for job in self.jobs)
+
     def explore(self, run: Run) -> None:
-        """The first stage, whose units are independent."""
+        """The first stage. Its tables are published under their own names, with all columns."""
+        search(run, self.jobs)
 
     @abstractmethod
     def conclude(self, run: Run) -> Table:

@@ -19,6 +19,10 @@ def summarise(record: Record) -> Summary:
         summary.blocks.insert(
             0, f"This run is {manifest['state']}: these figures are from its last checkpoint."
         )
+    if shard := manifest.get("shard"):
+        summary.blocks.insert(
+            0, "This is shard {}/{} alone; `sutra merge` joins all.".format(*shard)
+        )
     return Summary(
         summary.answer, [*summary.blocks, f"{closing} Run directory: {record.directory}"]
     )

@@ -27,7 +27,7 @@ def rows_of_pair(record: Record, table: str, number: int) -> Rows:
 
 def best_pairs(record: Record, number: int) -> Rows:
     """The best pair of each run, best first; so far, if the run is not complete."""
-    rows = rows_of_pair(record, "results" if record.is_complete else "unrefined", number)
+    rows = rows_of_pair(record, "results" if record.is_concluded else "unrefined", number)
     best: dict[int, dict[str, Any]] = {}
     for row in sorted(rows, key=lambda row: row["delta"]):
         best.setdefault(row["run"], row)
@@ -164,7 +164,7 @@ def _which_masses(rows: Rows) -> list[str | Grid]:
 
 
 def _pair(record: Record, settings: Table, number: int, names: tuple[str, str]) -> Summary:
-    verdict = record.result["pairs"][number - 1] if record.is_complete else {}
+    verdict = record.result["pairs"][number - 1] if record.is_concluded else {}
     best, measure = best_pairs(record, number), settings["measure"]
     if not best:
         counts = zip(names, verdict.get("allowed_points", ()), strict=False)

@@ -15,7 +15,7 @@ def objective_column(record: Record) -> str:
 
 
 def best_point(record: Record) -> dict[str, Any] | None:
-    table, column = "results" if record.is_complete else "points", objective_column(record)
+    table, column = "results" if record.is_concluded else "points", objective_column(record)
     pieces = record.pieces(table) if table in record.tables else ()
     usable = pc.field("allowed") & pc.field(column).is_valid() & ~pc.field(column).is_nan()
     rows = [

@@ -24,7 +24,7 @@ from sutra.studies.discriminate.settings import DiscriminateSettings
 from sutra.studies.discriminate.verdict import agreeing, distinct_minima, sensitivity, variations
 from sutra.studies.discriminate.which import which_masses
 from sutra.studies.refinement import DEFAULT_STARTS, refine
-from sutra.studies.search import Job, best_so_far, merged_steps, search
+from sutra.studies.search import Job, best_so_far, merged_steps
 from sutra.studies.study import Study
 
 _SENSITIVITY_SHARE = 0.08
@@ -69,10 +69,13 @@ class Discriminate(Study):
             for pair in self.pairs
         ]
         self.layout = Layout(self.pairs, self.engines[0].step_name, settings.footprints)
-
-    def explore(self, run: Run) -> None:
         observers = (partial(self.layout.observe, pair) for pair in self.pairs)
-        search(run, list(map(Job, self.engines, observers)))
+        self.jobs = list(map(Job, self.engines, observers))
+
+    def planned_evaluations(self) -> int:
+        each = self.search.max_evaluations or 2 * self.engines[0].planned()
+        more = self.settings.which_evaluations if self.settings.which_masses else 0
+        return len(self.pairs) * (each + more)
 
     def conclude(self, run: Run) -> Table:
         step = self.layout.step_name

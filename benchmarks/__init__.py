@@ -1,0 +1,1 @@
+"""Measurements of sutra beside its peers."""

@@ -1,0 +1,88 @@
+"""One run over the ranks of `mpiexec`: rank 0 runs the command, and the others do its tasks."""
+
+import os
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from sutra.errors import InputError, SutraError
+from sutra.runs.stopping import SIGNALS
+
+_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
+_RANKS = ("OMPI_COMM_WORLD_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID")
+
+
+def _from_launcher(names: tuple[str, ...], default: int) -> int:
+    return next((int(os.environ[x]) for x in names if os.environ.get(x, "").isdecimal()), default)
+
+
+def launched_ranks() -> int:
+    return _from_launcher(_SIZES, 1)
+
+
+# A task is unpickled once on each rank, so that its kernels and child processes are kept.
+_packed, _unpacked = cache(pickle.dumps), cache(pickle.loads)
+
+
+def _perform(task: bytes, *arguments: Any) -> Any:
+    return _unpacked(task)(*arguments)
+
+
+class Ranks(Executor):
+    """The worker ranks."""
+
+    current: "Ranks | None" = None
+
+    def __init__(self, pool: Any) -> None:
+        self.pool, self.count = pool, pool.num_workers
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **_: Any) -> Future[Any]:
+        return self.pool.submit(_perform, _packed(fn), *args)
+
+
+def _world() -> Any:
+    """All ranks reach the same verdict, and the first one gives the reason."""
+    count, started = launched_ranks(), "started as {} MPI ranks, but "
+    try:
+        from mpi4py import MPI
+    except (ImportError, RuntimeError) as error:
+        cause = f"mpi4py cannot be loaded ({str(error).splitlines()[0]}); install the extra `mpi`"
+        raise SutraError(started.format(count) + cause) from None
+    world = MPI.COMM_WORLD
+    if world.size == 1:
+        cause = "they cannot reach each other; use the launcher of the MPI that mpi4py loads"
+        raise SutraError(started.format(count) + cause)
+    if len(set(world.allgather(tuple(sys.argv[1:])))) > 1:
+        raise InputError(started.format(count) + "with different arguments")
+    return world
+
+
+@contextmanager
+def sharing_ranks() -> Iterator[bool]:
+    """Gives True on the one rank that runs the command, and False on the others when it is done."""
+    try:
+        world = _world()
+    except SutraError as error:
+        if _from_launcher(_RANKS, 0):
+            time.sleep(2)  # a launcher ends all ranks when one fails, and rank 0 must speak first
+            sys.exit(error.exit_status)
+        raise
+    from mpi4py.futures import MPICommExecutor
+
+    if world.rank:
+        for number in SIGNALS:  # rank 0 gets them too, and stops the others in good order
+            signal.signal(number, lambda *_: None)
+    pool: Any
+    with MPICommExecutor(world, root=0) as pool:
+        Ranks.current = pool and Ranks(pool)
+        try:
+            yield pool is not None
+        finally:
+            if pool is not None:
+                pool.shutdown(cancel_futures=True)
