@@ -53,7 +53,11 @@ def main(options):
         f"Median hit rate over {len(options.seeds)} seeds (parts covered in the worst seed)",
         ["target", "axes", *samplers],
         (
-            [make.__name__, d, *(_cell(make(d), f, name, options.seeds) for name, f in samplers.items())]
+            [
+                make.__name__,
+                d,
+                *(_cell(make(d), f, name, options.seeds) for name, f in samplers.items()),
+            ]
             for make in TARGETS
             for d in (6, 16, 66)
         ),

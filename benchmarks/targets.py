@@ -1,11 +1,14 @@
-"""Targets for scans in the unit cube, as formula models: f = exp(-chi2/2), a hit if chi2 is small."""
+"""Targets for scans in the unit cube, as formula models: f = exp(-chi2/2), a hit if chi2 is
+small."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-MODES = 0.1 * np.array([(2, 4, 6, 8, 2, 6), (4, 8, 2, 6, 8, 2), (6, 2, 8, 4, 6, 8), (8, 6, 4, 2, 4, 4)])
+MODES = 0.1 * np.array(
+    [(2, 4, 6, 8, 2, 6), (4, 8, 2, 6, 8, 2), (6, 2, 8, 4, 6, 8), (8, 6, 4, 2, 4, 4)]
+)
 SEGMENTS = 8
 
 
@@ -45,7 +48,9 @@ def needle(d):
 
 def modes(d):
     chi2 = f"min({', '.join(_around(centre, 0.05) for centre in MODES)})"
-    return Target(d, chi2, 6, 4, lambda x: ((x[:, None, :6] - MODES) ** 2).sum(axis=2).argmin(axis=1))
+    return Target(
+        d, chi2, 6, 4, lambda x: ((x[:, None, :6] - MODES) ** 2).sum(axis=2).argmin(axis=1)
+    )
 
 
 def ridge(d):
@@ -63,7 +68,9 @@ def ring(d):
 
 
 def valley(d):
-    chi2 = "((x1 - 0.1 - 3.2 * (x0 - 0.5)**2) / 0.01)**2 + ((x2 - 0.5 - 0.3 * sin(6 * x0)) / 0.03)**2"
+    chi2 = (
+        "((x1 - 0.1 - 3.2 * (x0 - 0.5)**2) / 0.01)**2 + ((x2 - 0.5 - 0.3 * sin(6 * x0)) / 0.03)**2"
+    )
     return Target(d, chi2, 2, SEGMENTS, lambda x: _segment(x[:, 0]))
 
 

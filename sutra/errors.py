@@ -11,6 +11,10 @@ class SutraError(Exception):
     exit_status = 1
 
 
+class FailsEverywhere(SutraError):
+    """A user's code gave no prediction at any of the first points."""
+
+
 class InputError(SutraError):
     """Bad config or input. The places it passes through add the key and the file."""
 

@@ -112,5 +112,8 @@ class Catalogue:
         table = _merged(self._table(name), changes or {})
         with within("models", name):
             cls = kind_class(choice(table, "kind", KINDS))
-            model: Model = cls(name, cls.schema.read(table), self.folder)
+            settings = cls.schema.read(table)
+            if getattr(settings, "calculator", "sutra") != "sutra":
+                cls = import_module("sutra.models.mssm_external").ExternalMssmModel
+            model: Model = cls(name, settings, self.folder)
         return model

@@ -108,6 +108,12 @@ class Points:
     def allowed(self) -> Flags:
         return np.asarray((self.status == OK) & (self.violated == 0))
 
+    @classmethod
+    def joined(cls, batches: list["Points"]) -> "Points":
+        """Of a model that has reasons."""
+        others = stacked([{k: v for k, v in vars(x).items() if k != "values"} for x in batches])
+        return cls(stacked([batch.values for batch in batches]), **others)
+
     def take(self, rows: Any) -> "Points":
         reason = None if self.reason is None else self.reason[rows]
         return Points(rows_of(self.values, rows), self.status[rows], self.violated[rows], reason)
@@ -170,13 +176,18 @@ class Model(ABC):
                 constraints[key if isinstance(key, str) else condition.text] = condition
         return constraints
 
-    def check_all_used(self, formulas: Iterable[Expression], read: Iterable[str] = ()) -> None:
-        """A parameter that nothing depends on is most likely a misspelt change to another."""
+    def names_used(self, formulas: Iterable[Expression], read: Iterable[str]) -> set[str]:
+        """Those that are `read` directly, by these formulas, or by the model's own."""
         formulas = [*formulas, *self.definitions.values(), *self.constraints.values()]
         used = set(read).union(*(formula.names for formula in formulas))
         for entry in self.settings.parameters.values():
             ends = (end for end in (entry.min, entry.max) if isinstance(end, str))
             used.update(*(Expression(end, self.inputs).names for end in ends))
+        return used
+
+    def check_all_used(self, formulas: Iterable[Expression], read: Iterable[str] = ()) -> None:
+        """A parameter that nothing depends on is most likely a misspelt change to another."""
+        used = self.names_used(formulas, read)
         for name in self.settings.parameters:
             near = get_close_matches(name.lower(), used, n=1, cutoff=0.7)
             if name not in used and near:
@@ -199,6 +210,11 @@ class Model(ABC):
             "status": np.full(count, self.statuses.index(status)),
             "reason": np.full(count, words),
         }
+
+    def succeeded(self, values: Mapping[str, float]) -> Arrays:
+        """Likewise, one row with a prediction."""
+        row: Arrays = {name: np.array([value], dtype=float) for name, value in values.items()}
+        return row | {"status": np.array([OK]), "reason": np.array([""])}
 
     def finish(self, computed: Arrays) -> Arrays:
         """The observables, `status` and perhaps `reason`, from what `compute` gave."""

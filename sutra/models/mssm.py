@@ -1,13 +1,13 @@
 """The kind `mssm`: soft terms at a high scale, and the spectrum that follows from them."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from sutra.arrays import Arrays
-from sutra.config.schema import Formula, Settings
+from sutra.config.schema import Formula, Positive, Settings
 from sutra.errors import InputError, unknown, within
 from sutra.expressions import Expression
 from sutra.models.model import Model, ModelSettings, Quantity, status_names
@@ -28,7 +28,7 @@ _SYMBOLS = (
     *(r"\tilde\nu_e", r"\tilde e_L", r"\tilde e_R"),
     *(r"\tilde\nu_\tau", r"\tilde\tau_1", r"\tilde\tau_2"),
 )
-_OBSERVABLES = {
+OBSERVABLES = {
     name: Quantity("GeV", f"m_{{{symbol}}}")
     for name, symbol in zip(interface.MASSES, _SYMBOLS, strict=True)
 } | {
@@ -92,16 +92,25 @@ class MssmSettings(ModelSettings):
     """The relative numerical error of the masses."""
     muon_trilinear: bool = False
     """Whether the running `A_mu` mixes the smuons in `delta_amu`, besides mu tan(beta)."""
+    calculator: Literal["sutra", "softsusy", "spheno"] = "sutra"
+    """Which program computes the spectra."""
+    executable: str | None = None
+    """The path of that program. Left out: `softpoint.x` or `SPheno` on the PATH."""
+    timeout: Annotated[Positive, Field(le=1e6)] = 60.0
+    """Seconds after which that program is given up on a point."""
 
 
 class MssmModel(Model):
     schema = MssmSettings
     statuses = status_names(interface.Status)
     chunk = 12
+    predicts = OBSERVABLES
     settings: MssmSettings
 
     def __init__(self, name: str, settings: MssmSettings, _: Path) -> None:
-        super().__init__(name, settings, _OBSERVABLES)
+        super().__init__(name, settings, self.predicts)
+        if settings.executable and settings.calculator == "sutra":
+            raise InputError('needs calculator = "softsusy" or "spheno"', "executable")
         self.compared = settings.compare or list(interface.MASSES)
         if "tan_beta" not in self.inputs:
             raise InputError("an MSSM model needs `tan_beta`", "parameters")
@@ -168,14 +177,14 @@ class MssmModel(Model):
 
     def compute(self, chunk: Arrays) -> Arrays:
         spectra = self.spectra(chunk)
-        observables = np.empty((len(spectra), len(_OBSERVABLES)))
+        observables = np.empty((len(spectra), len(OBSERVABLES)))
         observables[:, :-2] = np.abs(interface.masses_of(spectra))
         observables[:, -2], observables[:, -1] = spectra["delta_amu"], spectra["delta_ew"]
         return {"status": spectra["status"].copy(), "observables": observables}
 
     def finish(self, computed: Arrays) -> Arrays:
         columns = np.ascontiguousarray(computed["observables"].T)
-        return dict(zip(_OBSERVABLES, columns, strict=True)) | {"status": computed["status"]}
+        return dict(zip(OBSERVABLES, columns, strict=True)) | {"status": computed["status"]}
 
     def assumptions(self) -> list[str]:
         return [self.settings.sm.summary()]

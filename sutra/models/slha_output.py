@@ -9,6 +9,7 @@ import numpy as np
 from sutra import __version__
 from sutra.arrays import Arrays
 from sutra.models.mssm import MssmModel
+from sutra.models.standard_model import StandardModel
 from sutra.physics.mssm.interface import PDG_CODES, RUNNING
 
 Entry = tuple[Any, float, str]  # indices, value, comment
@@ -16,7 +17,7 @@ Entry = tuple[Any, float, str]  # indices, value, comment
 _SOFT_MASSES = {"mL2": 31, "mE2": 34, "mQ2": 41, "mU2": 44, "mD2": 47}
 
 
-def _block(name: str, entries: Iterable[Entry], scale: float | None = None) -> Iterator[str]:
+def block(name: str, entries: Iterable[Entry], scale: float | None = None) -> Iterator[str]:
     yield f"BLOCK {name}" + ("" if scale is None else f" Q= {scale:.8e}")
     for key, value, comment in entries:
         indices = "".join(f" {i:2d}" for i in key) if isinstance(key, tuple) else f" {key:9d}"
@@ -27,18 +28,16 @@ def _matrix(name: str, rows: Any) -> Iterator[str]:
     entries = (
         ((i + 1, j + 1), x, f"{name}({i + 1},{j + 1})") for (i, j), x in np.ndenumerate(rows)
     )
-    return _block(name, entries)
+    return block(name, entries)
 
 
 def _rotation(row: Any) -> Any:
     return np.array([[row[0], row[1]], [-row[1], row[0]]])
 
 
-def _soft_terms(p: dict[str, float], higgs_keys: tuple[int, int] = (21, 22)) -> list[Entry]:
+def _soft_terms(p: dict[str, float]) -> list[Entry]:
     entries: list[Entry] = [(i, p[f"M{i}"], f"M{i}") for i in (1, 2, 3)]
-    entries += [
-        (key, p[name], name) for key, name in zip(higgs_keys, ("mHd2", "mHu2"), strict=True)
-    ]
+    entries += [(key, p[name], name) for key, name in zip((21, 22), ("mHd2", "mHu2"), strict=True)]
     for field, first in _SOFT_MASSES.items():
         for family in (1, 2, 3):
             squared = p[f"{field}_{3 if family == 3 else 1}"]
@@ -52,19 +51,27 @@ def _soft_terms(p: dict[str, float], higgs_keys: tuple[int, int] = (21, 22)) -> 
     return entries
 
 
-def _inputs(model: MssmModel, spectrum: Any, point: Any) -> Iterator[str]:
-    sm = model.settings.sm
+def boundary_terms(p: dict[str, float]) -> list[Entry]:
+    """The soft terms as entries of EXTPAR."""
+    trilinears = [(key, p[x], x) for key, x in ((11, "A_t"), (12, "A_b"), (13, "A_tau"))]
+    return sorted([*trilinears, *_soft_terms(p)])
+
+
+def standard_model_block(sm: StandardModel) -> Iterator[str]:
     order = ("alpha_inverse", "g_fermi", "alpha_s", "m_z", "m_b", "m_t", "m_tau")
+    return block("SMINPUTS", ((i, getattr(sm, x), x) for i, x in enumerate(order, start=1)))
+
+
+def _inputs(model: MssmModel, spectrum: Any, point: Any) -> Iterator[str]:
     yield "BLOCK MODSEL\n     1   0   # general MSSM, with the soft terms of EXTPAR"
-    yield from _block("SMINPUTS", ((i, getattr(sm, x), x) for i, x in enumerate(order, start=1)))
-    yield from _block(
+    yield from standard_model_block(model.settings.sm)
+    yield from block(
         "MINPAR", [(3, point["tan_beta"], "tan(beta) at M_Z"), (4, point["sign_mu"], "sign(mu)")]
     )
     if spectrum["status"] == 0:
         high = dict(zip(RUNNING, spectrum["at_high"]["values"], strict=True))
-        trilinears = [(key, high[x], x) for key, x in ((11, "A_t"), (12, "A_b"), (13, "A_tau"))]
         scale = (0, spectrum["at_high"]["scale"], "the high scale")
-        yield from _block("EXTPAR", sorted([scale, *trilinears, *_soft_terms(high)]))
+        yield from block("EXTPAR", [scale, *boundary_terms(high)])
 
 
 def _poles(spectrum: Any) -> Iterator[str]:
@@ -75,9 +82,9 @@ def _poles(spectrum: Any) -> Iterator[str]:
     for name, codes in PDG_CODES.items():
         value = masses[name] if name.startswith(("m_neutralino", "m_gluino")) else abs(masses[name])
         entries += [(code, value, name) for code in codes]
-    yield from _block("MASS", sorted(entries))
+    yield from block("MASS", sorted(entries))
     down, up = mixings["higgs"]
-    yield from _block("ALPHA", [((), atan(-down / up), "Higgs mixing angle")])
+    yield from block("ALPHA", [((), atan(-down / up), "Higgs mixing angle")])
     yield from _matrix("NMIX", mixings["neutralino"])
     yield from _matrix("UMIX", u)
     yield from _matrix("VMIX", _rotation(mixings["chargino_v"]))
@@ -90,17 +97,17 @@ def _running(spectrum: Any) -> Iterator[str]:
     p = dict(zip(RUNNING, spectrum["at_ewsb"]["values"], strict=True))
     tan_beta = p["v_u"] / p["v_d"]
     higgs = [p["mu"], tan_beta, hypot(p["v_d"], p["v_u"]), p["b"] * (tan_beta + 1 / tan_beta)]
-    yield from _block(
+    yield from block(
         "HMIX", zip((1, 2, 3, 4), higgs, ("mu", "tan(beta)", "v", "mA^2"), strict=True), q
     )
-    yield from _block(
+    yield from block(
         "GAUGE", [(1, sqrt(0.6) * p["g1"], "g'"), (2, p["g2"], "g"), (3, p["g3"], "g3")], q
     )
-    yield from _block("MSOFT", _soft_terms(p), q)
+    yield from block("MSOFT", _soft_terms(p), q)
     for letter, fermion in (("U", "t"), ("D", "b"), ("E", "tau")):
-        yield from _block(f"Y{letter}", [((3, 3), p[f"y_{fermion}"], f"y_{fermion}")], q)
+        yield from block(f"Y{letter}", [((3, 3), p[f"y_{fermion}"], f"y_{fermion}")], q)
         muon: list[Entry] = [((2, 2), p["A_mu"], "A_mu")] if letter == "E" else []
-        yield from _block(f"A{letter}", [*muon, ((3, 3), p[f"A_{fermion}"], f"A_{fermion}")], q)
+        yield from block(f"A{letter}", [*muon, ((3, 3), p[f"A_{fermion}"], f"A_{fermion}")], q)
 
 
 def slha_text(model: MssmModel, parameters: Arrays) -> str:

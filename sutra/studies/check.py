@@ -28,7 +28,11 @@ def _trial(model: Model, workers: Workers) -> Table:
             if seconds > _SECONDS or count > _MOST:
                 break
             count *= 4
-    trial: Table = {"points": count, "allowed": int(points.allowed.sum()), "seconds": seconds / count}
+    trial: Table = {
+        "points": count,
+        "allowed": int(points.allowed.sum()),
+        "seconds": seconds / count,
+    }
     trial["statuses"] = dict(Counter(np.array(model.statuses)[points.status].tolist()))
     reasons = [] if points.reason is None else list(filter(None, points.reason.tolist()))
     return trial | ({"reason": reasons[0]} if reasons else {})

@@ -46,7 +46,7 @@ def as_slha(model: Model, parameters: Arrays) -> str:
     from sutra.models.mssm import MssmModel
     from sutra.models.slha_output import slha_text
 
-    if not isinstance(model, MssmModel) or len(next(iter(parameters.values()))) != 1:
+    if type(model) is not MssmModel or len(next(iter(parameters.values()))) != 1:
         raise InputError("SLHA is for one point of an MSSM model, on sutra's own calculator")
     return slha_text(model, parameters)
 

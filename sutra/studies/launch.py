@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sutra import __version__
 from sutra.config.document import Table
-from sutra.errors import InputError, SutraError
+from sutra.errors import FailsEverywhere, InputError, SutraError
 from sutra.runs.files import writing_to
 from sutra.runs.lock import LOCK, Lock
 from sutra.runs.manifest import FORMAT, MANIFEST, cpu_type, now, versions, write_toml
@@ -154,7 +154,7 @@ def _saving_on_failure(study: Study, run: Run) -> Iterator[None]:
     try:
         with study.document.blamed():
             yield
-    except InputError:
+    except (InputError, FailsEverywhere):
         if run.store.checkpoint.evaluations:
             run.save("stopped")
         else:  # nothing is lost, and the mended config can use the same directory

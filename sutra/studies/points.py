@@ -1,20 +1,47 @@
 """Evaluated points as tables."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
-from sutra.arrays import Arrays
-from sutra.models.model import Model, Points
+from sutra.arrays import Arrays, rows_of
+from sutra.errors import FailsEverywhere
+from sutra.models.model import OK, Model, Points
 from sutra.runs.run import Run
 from sutra.runs.tables import labels
 
 Columns = dict[str, object]
 
+_PROBES = (32, 400)
+_BROKEN = ("crashed", "timed-out")
+
+
+def _probed(run: Run, model: Model, parameters: Arrays) -> Points:
+    """A run's first batch, in slices, so that code that cannot work is soon found out."""
+    count, pieces, ends = len(next(iter(parameters.values()))), [], (0, *_PROBES)
+    for start, end in pairwise(ends):
+        pieces.append(model.evaluate(rows_of(parameters, slice(start, end)), run.map))
+        tried = Points.joined(pieces)
+        if (tried.status == OK).any():
+            rest = rows_of(parameters, slice(end, None))
+            return Points.joined([tried, model.evaluate(rest, run.map)]) if end < count else tried
+        # a program may rightly reject most of a space, and so gets more tries
+        if end >= count or set(tried.status) <= {model.statuses.index(x) for x in _BROKEN}:
+            break
+    status, reason = model.statuses[tried.status[0]], tried.reason[0]
+    raise FailsEverywhere(
+        f"the model {model.name} failed on each of its first {len(tried)} points. "
+        f"The first was {status}: {reason}".removesuffix(": ")
+    )
+
 
 def evaluate(run: Run, model: Model, parameters: Arrays) -> Points:
-    points = model.evaluate(parameters, run.map)
+    if model.has_reasons and not run.store.checkpoint.evaluations:
+        points = _probed(run, model, parameters)
+    else:
+        points = model.evaluate(parameters, run.map)
     run.evaluations += len(points)
     return points
 

@@ -1,10 +1,14 @@
 """One-loop sparticle terms of the muon's (g - 2)/2 (Martin and Wells, hep-ph/0103067)."""
 
 from math import log
+from typing import Any
 
-from sutra.physics.jit import kernel
+import numpy as np
+
+from sutra.physics.jit import entry_point, kernel
 from sutra.physics.loops import KAPPA
 from sutra.physics.matrices import ALONG_X, Pair, dot, dot4
+from sutra.physics.mssm.parameters import Running
 from sutra.physics.mssm.particles import (
     ELECTRON,
     NEUTRINO,
@@ -14,10 +18,19 @@ from sutra.physics.mssm.particles import (
     minus,
     plus,
 )
-from sutra.physics.mssm.tree import set_flavour
+from sutra.physics.mssm.tree import (
+    set_electroweakinos,
+    set_flavour,
+    set_quantum_numbers,
+    set_sfermions,
+)
 from sutra.physics.mssm.vertices import ROOT2, chargino_sfermion, neutralino_sfermion
+from sutra.physics.records import layout
+from sutra.physics.vectors import reader
 
 M_MUON = 0.1056583755
+_TREE = layout(Tree)
+_read_running = reader(Running)
 
 
 @kernel
@@ -68,3 +81,17 @@ def delta_amu(t: Tree, a_muon: float) -> float:
         loop = M_MUON / 12 * (left**2 + right**2) * f1 + 2 * c.mass.m / 3 * left * right * f2
         total += loop / sneutrino.sq
     return KAPPA * M_MUON * total
+
+
+@entry_point("the muon's magnetic moment")
+def _moment(trees: Any, running: Any) -> float:
+    t = trees[0]
+    set_quantum_numbers(t)
+    set_sfermions(t, _read_running(running), 0.0)
+    set_electroweakinos(t)
+    return delta_amu(t, 0.0)
+
+
+def moment_from(running: Any) -> float:
+    """For another calculator's running parameters, in the order of `interface.RUNNING`."""
+    return _moment(np.zeros(1, _TREE), running)

@@ -45,7 +45,9 @@ def variations(pair: Pair, catalogue: Catalogue) -> dict[str, list[Side]]:
     """The same pair under each theory error that applies to it."""
     factors = [getattr(model.settings, "scale_factor", None) for model in pair.models]
     varied = {}
-    if any(factors):
+    if any(factors) and not any(
+        model.has_reasons for model in pair.models if model.settings.kind == "mssm"
+    ):
         for name, change in (("Q halved", 0.5), ("Q doubled", 2.0)):
             varied[name] = [
                 Side(
