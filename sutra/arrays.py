@@ -12,6 +12,11 @@ Flags = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
 
+def count_of(table: Arrays) -> int:
+    """Its rows. A model without parameters has one point."""
+    return len(next(iter(table.values()))) if table else 1
+
+
 def rows_of(table: Arrays, rows: Any) -> Arrays:
     return {name: column[rows] for name, column in table.items()}
 

@@ -9,6 +9,7 @@ ENGINES = {
     "ga-binary": ("ga_binary", "GaBinary"),
     "vegas-scan": ("vegas_scan", "VegasScan"),
     "mixture-scan": ("mixture_scan", "MixtureScan"),
+    "reinforce": ("reinforce", "Reinforce"),
     "random": ("sampler", "Uniform"),
 }
 

@@ -43,7 +43,7 @@ def _merged(base: Table, changes: Table, parent: str = "") -> Table:
         both_tables = isinstance(old, dict) and isinstance(value, dict)
         if both_tables and (parent != "parameters" or form_of(value) <= form_of(base[key])):
             value = _merged(base[key], value, key)
-        elif key == "sm" and isinstance(old, str) and isinstance(value, dict):
+        elif key in ("sm", "data") and isinstance(old, str) and isinstance(value, dict):
             value = {"base": old} | value
         merged[key] = value
     return merged

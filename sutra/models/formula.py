@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from sutra.arrays import Arrays
+from sutra.arrays import Arrays, count_of
 from sutra.config.schema import Formula
 from sutra.errors import within
 from sutra.models.model import Model, ModelSettings, Quantity, expressions_in_order
@@ -30,7 +30,7 @@ class FormulaModel(Model):
             self.formulas = expressions_in_order(settings.observables, self.inputs)
 
     def compute(self, chunk: Arrays) -> Arrays:
-        count, values = len(next(iter(chunk.values()))), dict(chunk)
+        count, values = count_of(chunk), dict(chunk)
         status = np.zeros(count, dtype=np.int64)
         for name, formula in self.formulas.items():
             values[name] = formula(values, count)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from sutra.arrays import Arrays, Flags, Floats, Integers, rows_of, stacked
+from sutra.arrays import Arrays, Flags, Floats, Integers, count_of, rows_of, stacked
 from sutra.config.schema import Formula, Settings, checked
 from sutra.errors import InputError, unknown, within
 from sutra.expressions import Expression
@@ -35,6 +35,9 @@ RESERVED = frozenset(
         "density",
         "pair",
         "side",
+        "family",
+        "visited",
+        "members",
         "model",
     }
 )
@@ -125,6 +128,8 @@ class Model(ABC):
     schema: ClassVar[type[ModelSettings]]
     statuses: ClassVar[tuple[str, ...]]  # "ok" is first
     has_reasons = False  # whether a failure comes with words of its own
+    own_columns: tuple[str, ...] = ()  # observables that have a reserved name
+    always_known: tuple[str, ...] = ()  # observables that stand even without a prediction
     chunk: int  # points in one task; it never depends on the number of workers
 
     def __init__(
@@ -152,12 +157,11 @@ class Model(ABC):
             for name, own in (dict.fromkeys(self.inputs, Quantity()) | dict(observables)).items()
         }
 
-    @staticmethod
-    def _check_names(groups: Mapping[str, Collection[str]]) -> None:
+    def _check_names(self, groups: Mapping[str, Collection[str]]) -> None:
         seen: dict[str, str] = {}
         for group, names in groups.items():
             for name in names:
-                if name in RESERVED:
+                if name in RESERVED and name not in self.own_columns:
                     raise InputError("sutra has a column of this name; choose another", group, name)
                 if name in seen:
                     raise InputError(f"the name is also among the {group}", seen[name], name)
@@ -231,15 +235,21 @@ class Model(ABC):
         return values
 
     def evaluate(self, parameters: Arrays, mapper: Mapper = map) -> Points:
-        count = len(next(iter(parameters.values())))
+        count = count_of(parameters)
         inputs = self.with_definitions(parameters, count)
         prepared = self.prepare(inputs, count)
-        chunks = [rows_of(prepared, slice(i, i + self.chunk)) for i in range(0, count, self.chunk)]
+        chunks = [
+            rows_of(prepared, slice(i, i + self.chunk)) for i in range(0, max(count, 1), self.chunk)
+        ]
         outputs = self.finish(stacked(list(mapper(self.compute, chunks))))
         status, failed = outputs["status"], outputs["status"] != OK
         observables = {name: outputs[name] for name in self.observables}
         if failed.any():
-            observables = {k: np.where(failed, np.nan, v) for k, v in observables.items()}
+            observables |= {
+                k: np.where(failed, np.nan, v)
+                for k, v in observables.items()
+                if k not in self.always_known
+            }
         violated = np.zeros(count, dtype=np.int64)
         for index, condition in reversed(list(enumerate(self.constraints.values(), start=1))):
             violated[(condition(inputs | observables, count) != 1) & ~failed] = index

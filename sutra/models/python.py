@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from sutra.arrays import Arrays, rows_of, stacked
+from sutra.arrays import Arrays, count_of, rows_of, stacked
 from sutra.config.schema import Count, Positive
 from sutra.errors import InputError, SutraError
 from sutra.models.children import Children, ending
@@ -142,7 +142,7 @@ class PythonModel(Model):
             for k, v in chunk.items()
         }
         if self.settings.batch:
-            calls = [(chunk, len(next(iter(chunk.values()))))]
+            calls = [(chunk, count_of(chunk))]
         else:
             rows = zip(*(column.tolist() for column in chunk.values()), strict=True)
             calls = [(dict(zip(chunk, row, strict=True)), 1) for row in rows]
@@ -153,7 +153,7 @@ class PythonModel(Model):
 
     def compute(self, chunk: Arrays) -> Arrays:
         answers = self._answers(chunk)
-        count = len(next(iter(chunk.values()))) if self.settings.batch else 1
+        count = count_of(chunk) if self.settings.batch else 1
         if count > 1 and isinstance(
             answers[0], tuple
         ):  # halve the batch until the bad points stand alone

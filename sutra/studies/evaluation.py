@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from sutra.arrays import Arrays, rows_of
+from sutra.arrays import Arrays, count_of, rows_of
 from sutra.config.document import Document
 from sutra.config.top_level import check_top_level
 from sutra.errors import InputError
@@ -46,7 +46,7 @@ def as_slha(model: Model, parameters: Arrays) -> str:
     from sutra.models.mssm import MssmModel
     from sutra.models.slha_output import slha_text
 
-    if type(model) is not MssmModel or len(next(iter(parameters.values()))) != 1:
+    if type(model) is not MssmModel or count_of(parameters) != 1:
         raise InputError("SLHA is for one point of an MSSM model, on sutra's own calculator")
     return slha_text(model, parameters)
 
@@ -67,7 +67,7 @@ def as_tables(
     from sutra.studies.points import points_table  # pyarrow is slow to import
 
     count, size = (
-        len(next(iter(parameters.values()))),
+        count_of(parameters),
         min(_CHUNKS_IN_BATCH * model.chunk, _LARGEST_BATCH),
     )
     progress.stage("Evaluating")

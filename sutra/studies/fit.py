@@ -62,6 +62,7 @@ class Fit(Study):
     schema = FitSettings
     default_method = "random"
     default_budget = 8000
+    has_positive_scores = False
     settings: FitSettings
 
     def __init__(self, document: Document) -> None:

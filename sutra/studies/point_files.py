@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sutra.arrays import Arrays
+from sutra.arrays import Arrays, count_of
 from sutra.config.sheets import read_sheet
 from sutra.errors import InputError, shortened, unknown
 from sutra.expressions import Expression
@@ -71,7 +71,7 @@ def _read_file(path: Path, names: list[str]) -> tuple[Arrays, list[str]]:
 
 def completed(model: Model, columns: Arrays, given: dict[str, float], source: str) -> Arrays:
     """A column for each parameter. A `given` value holds for every row, over any column."""
-    count = len(next(iter(columns.values()))) if columns else 1
+    count = count_of(columns)
     constants = {k: v for k, v in model.space.defaults.items() if k not in columns} | given
     columns = columns | {name: np.full(count, value) for name, value in constants.items()}
     if missing := [name for name in model.space.parameters if name not in columns]:

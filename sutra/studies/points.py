@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from sutra.arrays import Arrays, rows_of
+from sutra.arrays import Arrays, count_of, rows_of
 from sutra.errors import FailsEverywhere
 from sutra.models.model import OK, Model, Points
 from sutra.runs.run import Run
@@ -20,7 +20,7 @@ _BROKEN = ("crashed", "timed-out")
 
 def _probed(run: Run, model: Model, parameters: Arrays) -> Points:
     """A run's first batch, in slices, so that code that cannot work is soon found out."""
-    count, pieces, ends = len(next(iter(parameters.values()))), [], (0, *_PROBES)
+    count, pieces, ends = count_of(parameters), [], (0, *_PROBES)
     for start, end in pairwise(ends):
         pieces.append(model.evaluate(rows_of(parameters, slice(start, end)), run.map))
         tried = Points.joined(pieces)

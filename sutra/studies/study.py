@@ -35,6 +35,7 @@ class Study(ABC):
     schema: ClassVar[type[Settings]]
     default_method: ClassVar[str]
     default_budget: ClassVar[int | None] = None  # for the default method
+    has_positive_scores: ClassVar[bool] = True
     own_methods: ClassVar[
         dict[str, type[Settings]]
     ] = {}  # stages of its own, in place of an engine
@@ -66,13 +67,16 @@ class Study(ABC):
         )
         if method in self.own_methods:
             return self.own_methods[method].read({"method": method} | table)
-        if method not in ENGINES:
+        if method in _ELSEWHERE and self.command != "inflate":
             raise InputError(
                 f"{method!r} {_ELSEWHERE[method]}, so it is for `sutra inflate` only", "method"
             )
         defaults: Table = {"method": method}
         if method == self.default_method and self.default_budget and "iterations" not in table:
             defaults["max_evaluations"] = self.default_budget
+        if table.get("selection") == "proportional" and not self.has_positive_scores:
+            cause = f"'proportional' needs a positive fitness, which `sutra {self.command}` has not"
+            raise InputError(cause, "selection")
         return engine_class(method).schema.read(defaults | table)
 
     def use(self, name: str, *key: str | int) -> Model:

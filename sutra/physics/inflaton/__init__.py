@@ -1,0 +1,1 @@
+"""Slow-roll inflation, after Abel, Constantin, Harvey and Lukas, arXiv:2208.13804."""

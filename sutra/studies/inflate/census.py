@@ -1,0 +1,94 @@
+"""Every viable sextic of a lattice of coefficients."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+
+from sutra.arrays import Arrays, rows_of, stacked
+from sutra.errors import InputError
+from sutra.expressions.syntax import number
+from sutra.models.inflaton import InflatonModel
+from sutra.models.parameters import Discrete
+from sutra.physics.inflaton.interface import DEGREE
+from sutra.runs.run import Run
+
+_STAGE = "census"
+_MOST_RUNGS = 1024
+_CANDIDATES = 2**22  # potentials in one task
+_TASKS = 256  # in one step
+_ODD = (0, 2, 4)  # the coefficients that phi -> -phi turns over, counted from c1
+
+
+def _refusal(cause: str) -> InputError:
+    return InputError(f"'census' {cause}", "search", "method")
+
+
+class Census:
+    """A unit is a block of (c3, ..., c6). Only c5 >= 0 is sifted, and mirror images give the
+    rest."""
+
+    def __init__(self, model: InflatonModel) -> None:
+        from sutra.physics.inflaton.sieve import Cells, Sieve, Windows  # numba is slow to import
+
+        self.model, settings, parameters = model, model.settings, model.space.parameters
+        terms = model.program.constants[1:]
+        self.names = [term.name for term in terms]
+        is_sextic = len(terms) == DEGREE and all(
+            x.name in parameters or x == number(0) for x in terms
+        )
+        if not is_sextic or sorted(filter(None, self.names)) != sorted(parameters):
+            raise _refusal("is for polynomials up to phi**6 whose coefficients are the parameters")
+        self.rungs = []
+        for name in self.names:
+            own = parameters.get(name, Discrete(np.zeros(1), ""))
+            if not isinstance(own, Discrete) or own.levels > _MOST_RUNGS:
+                raise _refusal(
+                    f"needs a ladder or choices, of at most {_MOST_RUNGS} values, for {name}"
+                )
+            self.rungs.append(np.unique(own.values))
+        self.size = math.prod(map(len, self.rungs))
+        self.sifted = [
+            np.union1d(x, -x) + 0.0 if k in _ODD else x for k, x in enumerate(self.rungs)
+        ]
+        self.sifted[4] = self.sifted[4][self.sifted[4] >= 0]
+        data = settings.data
+        tilts = (1 - data.n_s[1]) / 2, (1 - data.n_s[0]) / 2
+        windows = Windows(*tilts, *(m**4 for m in data.m_star_window), data.r_max / 16)
+        if settings.normalise or settings.hilltop or windows.a_low <= 3 * windows.epsilon_max:
+            raise _refusal(
+                "needs normalise and hilltop off, and windows that make V concave: n_s < 1 - 3 "
+                "r_max/8"
+            )
+        vacuum = math.ceil((settings.vacuum_window or 0) / settings.step) + 1
+        count = vacuum + math.ceil((settings.max_excursion or 0) / settings.step)
+        cells = Cells(settings.step, count, vacuum, settings.step / 2 * (settings.mode == "exact"))
+        self.sieve = Sieve(self.sifted[0], self.sifted[1], cells, windows)
+        self.tails = math.prod(map(len, self.sifted[2:]))
+        self.block = max(1, _CANDIDATES // max(math.prod(self.sieve.shape), 4096))
+        self.units = -(-self.tails // self.block)
+
+    def sift(self, task: Arrays) -> Arrays:
+        first = int(task["unit"]) * self.block
+        numbers = np.arange(first, min(first + self.block, self.tails))
+        places = np.unravel_index(numbers, [len(x) for x in self.sifted[2:]])
+        tails = np.column_stack([x[i] for x, i in zip(self.sifted[2:], places, strict=True)])
+        row, k1, k2 = self.sieve(tails)
+        found = np.column_stack([self.sifted[0][k1], self.sifted[1][k2], tails[row]])
+        mirrored = found[found[:, 4] > 0]
+        mirrored[:, _ODD] = 0.0 - mirrored[:, _ODD]
+        both = np.concatenate([found, mirrored])
+        both = both[np.all([np.isin(both[:, k], self.rungs[k]) for k in _ODD], axis=0)]
+        candidates = {name: both[:, self.names.index(name)] for name in self.model.space.parameters}
+        viable = rows_of(candidates, self.model.fitness(candidates) == 0)
+        return viable | {"": np.array([len(both)])}
+
+    def explore(self, run: Run) -> None:
+        units = run.share(self.units)
+        run.progress.stage("Taking the census")
+        for first in range(int(run.state(_STAGE).get("next", units.start)), units.stop, _TASKS):
+            end = min(first + _TASKS, units.stop)
+            found = stacked(run.map(self.sift, [{"unit": np.array(i)} for i in range(first, end)]))
+            run.evaluations += int(found.pop("").sum())
+            run.commit(_STAGE, {"next": np.array(end)}, {"finds": pa.table(found)})
+            run.progress.update((end - units.start) / len(units))
