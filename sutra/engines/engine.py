@@ -38,6 +38,7 @@ class Proposal:
     run: Integers  # the independent run that each belongs to, from 1
     step: int  # the generation or iteration, from 1
     density: Floats | None = None  # what the points were drawn from, if that is known
+    known: Floats | None = None  # the score of a point that has had one before, else NaN
     notes: Arrays = field(default_factory=dict)  # what the engine needs back in `tell`
 
 

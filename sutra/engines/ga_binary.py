@@ -80,6 +80,7 @@ class GaBinary(Engine):
             "run": np.arange(first, end) + 1,
             "generation": np.zeros(end - first, dtype=np.int64),
             "genomes": rng.integers(0, 2**64, shape, dtype=np.uint64),
+            "known": np.full(shape[:2], np.nan),
         }
 
     def start(self, unit: int, rng: Generator) -> Arrays:
@@ -96,28 +97,37 @@ class GaBinary(Engine):
         due = self._due(state)
         cube = self.layout.cube(state["genomes"][due].reshape(-1, self.layout.words))
         runs = np.repeat(state["run"][due], self.settings.population)
-        return Proposal(cube, runs, int(state["generation"][-1]) + 1)
+        return Proposal(
+            cube, runs, int(state["generation"][-1]) + 1, known=state["known"][due].ravel()
+        )
 
     def tell(self, state: Arrays, proposal: Proposal, feedback: Feedback, rng: Generator) -> Arrays:
-        due, genomes, generation = (
-            self._due(state),
-            state["genomes"].copy(),
-            state["generation"].copy(),
-        )
-        parents = genomes[due]
+        due = self._due(state)
+        parents = state["genomes"][due]
         score, violation = (
             x.reshape(parents.shape[:2]) for x in (feedback.score, feedback.violation)
         )
         fitness = selection.comparable(score, violation)
         pairs = (self.settings.population + 1) // 2
         rows = selection.chosen(self._weights(fitness, violation), 2 * pairs, rng)
-        children = self.crossed(parents.reshape(-1, self.layout.words).take(rows, axis=0), rng)
-        children = np.ascontiguousarray(children[:, : self.settings.population])
+        mates, size = parents.reshape(-1, self.layout.words).take(rows, axis=0), parents.shape[1]
+        children = np.ascontiguousarray(self.crossed(mates, rng)[:, :size])
         self.mutate(children.reshape(-1, self.layout.words), rng)
+        known = np.full(score.shape, np.nan)
+        for shift in (0, pairs):  # either parent
+            same = (children == np.roll(mates, shift, axis=1)[:, :size]).all(axis=2)
+            known = np.where(same, score.take(np.roll(rows, shift, axis=1)[:, :size]), known)
         if self.settings.elitism:
-            children[:, 0] = parents[np.arange(len(parents)), fitness.argmax(axis=1)]
-        genomes[due], generation[due] = children, proposal.step
-        return state | {"genomes": genomes, "generation": generation}
+            best = np.arange(len(parents)), fitness.argmax(axis=1)
+            children[:, 0], known[:, 0] = parents[best], score[best]
+        bred = {
+            "genomes": children,
+            "known": known,
+            "generation": np.full(len(known), proposal.step),
+        }
+        return state | {
+            name: np.concatenate([state[name][: due.start], new]) for name, new in bred.items()
+        }
 
     def _weights(self, fitness: Floats, violation: Floats) -> Floats:
         if self.settings.selection == "proportional":

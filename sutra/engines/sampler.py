@@ -66,7 +66,7 @@ class Sampler(Engine):
         count = min(self.block, self.points - drawn % self.points, self.total - drawn)
         cube, density, notes = self.draw(state, count, rng)
         return Proposal(
-            cube, np.full(count, state["run"]), drawn // self.points + 1, density, notes
+            cube, np.full(count, state["run"]), drawn // self.points + 1, density, notes=notes
         )
 
     def tell(self, state: Arrays, proposal: Proposal, feedback: Feedback, rng: Generator) -> Arrays:

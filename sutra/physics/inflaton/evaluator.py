@@ -9,7 +9,7 @@ from sutra.arrays import Floats, Integers
 from sutra.physics.inflaton.exact import Samples, exact_trajectory
 from sutra.physics.inflaton.grid import grid_trajectory, grid_vacuum
 from sutra.physics.inflaton.interface import FAILED_FITNESS, OUTCOME, Outcome, Settings, Status
-from sutra.physics.inflaton.machine import Machine, jet_at
+from sutra.physics.inflaton.machine import STRIDE, Machine, jet_at
 from sutra.physics.inflaton.trajectory import Pivot, Side, Trajectory, above_vacuum, fitness, pivot
 from sutra.physics.inflaton.vacuum import Cells, exact_vacuum
 from sutra.physics.jit import entry_point, inlined, kernel
@@ -28,9 +28,9 @@ _WORKSPACE = layout(Workspace)
 
 
 @inlined
-def _load(m: Machine, constants: Any) -> None:
+def _load(m: Machine, constants: Any, point: int) -> None:
     for k in range(len(constants)):
-        m.constants[k] = constants[k]
+        m.constants[k] = constants[k, point]
 
 
 @inlined
@@ -119,24 +119,26 @@ def _batch(
     status: Any,
     in_full: bool,
 ) -> None:
-    for i in range(len(constants)):
-        _load(work[0].machine, constants[i])
+    for i in range(len(scores)):
+        _load(work[0].machine, constants, i)
         outcome = out[i if in_full else 0]
         status[i] = _assess(work[0], settings[0], nodes, outcome, in_full)
         scores[i] = outcome.fitness
 
 
 def _workspace(tape: Any) -> Any:
-    work = np.zeros(1, _WORKSPACE)
-    work["machine"]["tape"] = tape
+    """On the start of a cache line, so that vector loads do not straddle two."""
+    memory = np.zeros(_WORKSPACE.itemsize + 64, dtype=np.uint8)
+    work = memory[-memory.ctypes.data % 64 :][: _WORKSPACE.itemsize].view(_WORKSPACE)
+    work["machine"]["tape"], work["machine"]["stride"] = tape, STRIDE
     return work
 
 
 @entry_point("the evaluation of potentials")
 def _heights(work: Any, constants: Any, values: Any) -> None:
     m = work[0].machine
-    for i in range(len(constants)):
-        _load(m, constants[i])
+    for i in range(len(values)):
+        _load(m, constants, i)
         for k in range(values.shape[1]):
             values[i, k] = jet_at(m, values[i, k])[0]
 
@@ -144,7 +146,7 @@ def _heights(work: Any, constants: Any, values: Any) -> None:
 def heights(tape: Any, constants: Floats, phi: Floats) -> Floats:
     """V for each row of constants, at that row of `phi`."""
     values = np.array(phi, order="C")
-    _heights(_workspace(tape), np.ascontiguousarray(constants), values)
+    _heights(_workspace(tape), np.ascontiguousarray(constants.T), values)
     return values
 
 
@@ -155,5 +157,5 @@ def assess(
     work, count = _workspace(tape), len(constants)
     out = np.full((count if in_full else 1) * len(OUTCOME), np.nan).view(OUTCOME)
     scores, status = np.empty(count), np.empty(count, dtype=np.int64)
-    _batch(work, settings, nodes, np.ascontiguousarray(constants), out, scores, status, in_full)
+    _batch(work, settings, nodes, np.ascontiguousarray(constants.T), out, scores, status, in_full)
     return scores, status, out

@@ -6,20 +6,19 @@ from typing import Annotated
 import numpy as np
 
 from sutra.physics.inflaton.interface import Settings, Status
-from sutra.physics.inflaton.machine import Jet, Machine, jet_at, run
+from sutra.physics.inflaton.machine import COUNTING, STRIDE, Jet, Machine, jet_at, run
 from sutra.physics.inflaton.roots import MOST_STEPS, Bracket, narrowed, next_guess
 from sutra.physics.inflaton.trajectory import (
     Side,
     Trajectory,
     above_vacuum,
     efolds_needed,
-    least_classical_slope,
+    least_classical_slope2,
     no_trajectory,
     slow_margin,
 )
 from sutra.physics.jit import inlined, kernel
 
-_STRIDE = 16
 _PANEL = 8  # seven Gauss points, and the far end
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(_PANEL - 1)
 _NODES, _WEIGHTS = np.append((1 + _NODES) / 2, 1.0), np.append(_WEIGHTS / 2, 0.0)
@@ -30,8 +29,8 @@ _GOLDEN = (3 - sqrt(5)) / 2
 class Samples:
     """An event function along the walk: two earlier values, then the new ones."""
 
-    x: Annotated[list[float], 2 + _STRIDE]
-    event: Annotated[list[float], 2 + _STRIDE]
+    x: Annotated[list[float], 2 + STRIDE]
+    event: Annotated[list[float], 2 + STRIDE]
 
 
 @inlined
@@ -41,14 +40,17 @@ def _jet(m: Machine, side: Side, x: float) -> Jet:
 
 
 @inlined
+def _classical_margin(side: Side, jet: Jet) -> float:
+    return jet[1] - sqrt(abs(least_classical_slope2(side, jet[0])))
+
+
+@inlined
 def _event(settings: Settings, side: Side, jet: Jet, is_inflating: bool) -> float:
     """It turns positive where slow roll begins or the side ends; or, once inflating, where that
     stops."""
     v, slope, _ = jet
     slow = slow_margin(settings, jet)
-    value = (
-        -min(slow, slope - least_classical_slope(side, v)) if is_inflating else max(slow, -slope)
-    )
+    value = -min(slow, _classical_margin(side, jet)) if is_inflating else max(slow, -slope)
     return value / v if v > 0 else 1.0
 
 
@@ -110,15 +112,15 @@ def _end_of_inflation(
 ) -> float:
     _begin(s, 0.0, -1e3)
     step, x = 2 * settings.step, nan
-    for first in range(0, int(reach / step) + 1, _STRIDE):
-        for i in range(_STRIDE):
-            s.x[2 + i] = min((first + i + 1) * step, reach)
+    for first in range(0, int(reach / step) + 1, STRIDE):
+        for i in range(m.stride):
+            s.x[2 + i] = min((first + 1 + COUNTING[i]) * step, reach)
             m.phi[i] = side.vacuum.phi + side.sign * s.x[2 + i]
-        jets = run(m, _STRIDE)
-        for i in range(_STRIDE):
+        jets = run(m, m.stride)
+        for i in range(m.stride):
             jet = above_vacuum(side, jets.v[i], jets.d1[i], jets.d2[i])
             s.event[2 + i] = _event(settings, side, jet, False)
-        x = _first_event(m, settings, side, s, _STRIDE, False)
+        x = _first_event(m, settings, side, s, STRIDE, False)
         if x == x:
             break
     return x
@@ -168,7 +170,7 @@ def exact_trajectory(m: Machine, settings: Settings, side: Side, s: Samples) -> 
         return no_trajectory(Status.NO_SLOW_ROLL.value)
     needed, efolds, x_star = efolds_needed(settings, side, here[0]), 0.0, nan
     longest = length = 25 * settings.step
-    is_watching = here[1] > least_classical_slope(side, here[0])
+    is_watching = _classical_margin(side, here) > 0
     reach = reach if is_watching else x
     _begin(s, x, -1e-9)
     for _ in range(_MOST_PANELS):

@@ -3,21 +3,29 @@
 from math import inf, nan
 from typing import Any
 
+import numpy as np
+
 from sutra.physics.inflaton.interface import Settings, Status
-from sutra.physics.inflaton.machine import LANES, Jets, Machine, run
+from sutra.physics.inflaton.machine import (
+    COUNTING,
+    LANES,
+    STRIDE,
+    Jet,
+    Jets,
+    Machine,
+    load_nodes,
+    run,
+)
 from sutra.physics.inflaton.trajectory import (
     Side,
     Trajectory,
     Vacuum,
     above_vacuum,
     efolds_needed,
-    least_classical_slope,
-    no_trajectory,
+    least_classical_slope2,
     slow_margin,
 )
 from sutra.physics.jit import inlined, kernel
-
-_STRIDE = 32  # points of a walk that are evaluated together
 
 
 @inlined
@@ -29,59 +37,91 @@ def _is_minimum(jets: Jets, i: int) -> bool:
 def grid_vacuum(m: Machine, settings: Settings, nodes: Any) -> Vacuum:
     phi_m, lowest, reach = nan, inf, (settings.max_excursion, settings.max_excursion)
     for first in range(0, len(nodes) - 2, LANES - 2):
-        count, own = min(LANES, len(nodes) - first), nodes[first:]
-        for i in range(count):
-            m.phi[i] = own[i]
-        jets = run(m, count, True)
-        # sums run in vector lanes, and mostly tell where the one minimum is
-        finite = minima = place = 0
-        for i in range(count):
+        count = load_nodes(m, nodes, first)
+        jets = run(m, LANES, True)
+        # one pass in vector lanes tells where the minima are
+        finite, leftmost, rightmost = 0, LANES, -1
+        for i in range(LANES):
             finite += abs(jets.v[i]) < inf
-        for i in range(count - 2):
-            minima += _is_minimum(jets, i)
-            place += i if _is_minimum(jets, i) else 0
-        if finite < count:
+            is_minimum = _is_minimum(jets, i) & (i < count - 2)
+            leftmost, rightmost = (
+                min(leftmost, i if is_minimum else LANES),
+                max(rightmost, i if is_minimum else -1),
+            )
+        if finite < LANES:
             return Vacuum(Status.NOT_FINITE.value, nan, nan, reach)
-        for i in range(place if minima == 1 else 0, count - 2 if minima > 1 else place + minima):
+        for i in range(leftmost, rightmost + 1):
             if _is_minimum(jets, i) and jets.v[i + 1] < lowest:
-                phi_m, lowest = own[i + 1], jets.v[i + 1]
+                phi_m, lowest = m.phi[i + 1], jets.v[i + 1]
     return Vacuum(Status.OK.value if lowest < inf else Status.NO_VACUUM.value, phi_m, lowest, reach)
+
+
+@inlined
+def _stride(m: Machine, settings: Settings, side: Side, first: int) -> Jets:
+    """Lane 0 gets the point before step `first`, and the other lanes that step and the next."""
+    step = settings.step
+    start = np.rint(side.vacuum.phi / step) + side.sign * (first - 1)
+    for i in range(m.stride):
+        m.phi[i] = (start + side.sign * COUNTING[i]) * step
+    return run(m, m.stride)
+
+
+@inlined
+def _point(settings: Settings, side: Side, jets: Jets, i: int) -> tuple[Jet, bool, bool]:
+    """Lane i + 1, whether it is rising, and whether it is slow."""
+    jet = above_vacuum(side, jets.v[i + 1], jets.d1[i + 1], jets.d2[i + 1])
+    return jet, jets.v[i + 1] >= jets.v[i], (jet[0] > 0) & (slow_margin(settings, jet) >= 0)
+
+
+@inlined
+def _first_slow_or_falling(m: Machine, settings: Settings, side: Side, jets: Jets) -> int:
+    first = STRIDE
+    for i in range(m.stride):
+        _, is_rising, is_slow = _point(settings, side, jets, i)
+        first = min(first, i if is_slow | (not is_rising) else STRIDE)
+    return first
+
+
+@inlined
+def _first_failure(m: Machine, settings: Settings, side: Side, jets: Jets, begin: int) -> int:
+    """Also leaves each point's e-folds in the second row of the stack."""
+    first, gains, step = STRIDE, m.stack[1].v, settings.step
+    for i in range(m.stride):
+        (v, slope, _), is_rising, is_slow = _point(settings, side, jets, i)
+        is_classical = slope * slope > least_classical_slope2(side, v)
+        first = min(first, STRIDE if (is_rising & is_slow & is_classical) | (i < begin) else i)
+        gains[i] = step * v / abs(slope)
+    return first
 
 
 @kernel
 def grid_trajectory(m: Machine, settings: Settings, side: Side) -> Trajectory:
-    per_unit = 1 / settings.step
-    origin, steps = round(side.vacuum.phi * per_unit), round(settings.max_excursion * per_unit)
-    phi_e = phi_star = phi_i = nan
-    previous, efolds, needed, has_begun = 0.0, 0.0, inf, False
-    for first in range(1, steps + 1, _STRIDE):
-        for i in range(_STRIDE):
-            m.phi[i] = (origin + side.sign * (first + i)) * settings.step
-        jets = run(m, _STRIDE)
-        for i in range(min(_STRIDE, steps + 1 - first)):
-            v, slope, _ = jet = above_vacuum(side, jets.v[i], jets.d1[i], jets.d2[i])
-            is_rising, is_slow = v >= previous, v > 0 and slow_margin(settings, jet) >= 0
-            previous = v
-            if not has_begun:
-                if not is_rising:
-                    return no_trajectory(Status.NO_SLOW_ROLL.value)
-                if not is_slow:
-                    continue
-                phi_e = phi_i = m.phi[i]
-                has_begun, needed = True, efolds_needed(settings, side, v)
-            if v > 0 and slope != 0:  # the first point that fails still belongs to the path
-                phi_i, efolds = m.phi[i], efolds + settings.step * v / abs(slope)
-            if efolds >= needed and phi_star != phi_star:
-                phi_star = phi_i
-            goes_on = is_rising and is_slow and abs(slope) > least_classical_slope(side, v)
-            if not goes_on or (efolds >= needed and not side.to_the_end):
-                return _ended(phi_e, phi_star, phi_i, needed, efolds)
-    if not has_begun:
-        return no_trajectory(Status.NO_SLOW_ROLL.value)
-    return _ended(phi_e, phi_star, phi_i, needed, efolds)
-
-
-@inlined
-def _ended(phi_e: float, phi_star: float, phi_i: float, needed: float, efolds: float) -> Trajectory:
-    pivot = phi_star if efolds >= needed else phi_i
-    return Trajectory(Status.OK.value, phi_e, pivot, phi_i, needed, efolds)
+    steps, gains = int(settings.max_excursion / settings.step + 0.5), m.stack[1].v
+    phi_e = phi_star = phi_i = needed = nan
+    efolds, has_begun = 0.0, False
+    for first in range(1, steps + 1, STRIDE - 1):
+        jets, begin, end = _stride(m, settings, side, first), 0, min(STRIDE - 1, steps + 1 - first)
+        if not has_begun:
+            begin = _first_slow_or_falling(m, settings, side, jets)
+            if begin >= end:
+                continue
+            if jets.v[begin + 1] < jets.v[begin]:
+                break
+            phi_e = phi_star = phi_i = m.phi[begin + 1]
+            needed = efolds_needed(settings, side, jets.v[begin + 1] - side.vacuum.v)
+            has_begun = True
+        failure = _first_failure(m, settings, side, jets, begin)
+        # the first point that fails still belongs to the path, if it has V > 0 and a slope
+        end = min(end, failure + (0 < gains[failure] < inf))
+        while begin < end and efolds < needed:
+            efolds, begin = efolds + gains[np.uint64(begin)], begin + 1
+            phi_star = m.phi[np.uint64(begin)]
+        if efolds >= needed and not side.to_the_end:
+            break
+        for i in range(begin, end):
+            efolds += gains[i]
+        phi_i = m.phi[end] if end else phi_i
+        if failure < STRIDE - 1:
+            break
+    status = Status.OK.value if has_begun else Status.NO_SLOW_ROLL.value
+    return Trajectory(status, phi_e, phi_star, phi_i, needed, efolds)

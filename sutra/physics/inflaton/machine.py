@@ -1,14 +1,18 @@
 """Runs a tape on a row of field values, and carries two derivatives along."""
 
 from math import asin, asinh, atan, copysign, log, sqrt, tanh
-from typing import Annotated
+from typing import Annotated, Any
+
+import numpy as np
 
 from sutra.physics.inflaton.elementary import exp, sin_cos
 from sutra.physics.inflaton.interface import MAX_CONSTANTS, MAX_INSTRUCTIONS, MAX_STACK, Op, Tape
 from sutra.physics.jit import inlined, kernel
 
 LANES = 128
-Lanes = Annotated[list[float], LANES]
+STRIDE = 64  # points of a walk that are evaluated together
+COUNTING = np.arange(float(STRIDE))
+Lanes = Annotated[list[float], LANES + 8]  # loops may look a little ahead
 Jet = tuple[float, float, float]  # a value, and its first two derivatives
 
 _POSITIVE, _NEGATIVE = 1, 2
@@ -27,6 +31,8 @@ class Machine:
     constants: Annotated[list[float], MAX_CONSTANTS]
     signs: Annotated[list[int], MAX_INSTRUCTIONS]  # that each denominator has had
     has_pole: int
+    # STRIDE. Loops of a constant, short length are unrolled, and then not run in vector lanes.
+    stride: int
 
 
 @inlined
@@ -160,6 +166,24 @@ def run(m: Machine, count: int, values_only: bool = False) -> Jets:
     else:
         _interpret(m, count)
     return m.stack[0]
+
+
+@inlined
+def load_nodes(m: Machine, nodes: Any, first: int) -> int:
+    """Fill every lane, as a loop's remainder is slow; the last node repeats. Returns the count of
+    others."""
+    own = nodes[first:]
+    count = min(LANES, len(own))
+    if count < LANES:
+        last = nodes[-1]
+        for i in range(LANES):
+            m.phi[i] = last
+        for i in range(count):
+            m.phi[i] = own[i]
+    else:
+        for i in range(LANES):
+            m.phi[i] = own[i]
+    return count
 
 
 @inlined

@@ -145,7 +145,7 @@ class Program:
 
     def constants_at(self, values: Arrays, count: int) -> Floats:
         """A row for each point."""
-        rows = np.empty((count, len(self.constants)))
+        rows = np.empty((len(self.constants), count)).T
         with np.errstate(all="ignore"):
             for column, node in zip(rows.T, self.constants, strict=True):
                 column[:] = evaluate(node, values)

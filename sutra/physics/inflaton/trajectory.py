@@ -60,9 +60,10 @@ def slow_margin(settings: Settings, jet: Jet) -> float:
 
 
 @inlined
-def least_classical_slope(side: Side, v: float) -> float:
-    """Below it the quantum kick, H/(2 pi), exceeds the paper's bound of pi |V'|/(3 V)."""
-    return v * sqrt(3 * side.scale * abs(v)) * (0.5 / pi**2)
+def least_classical_slope2(side: Side, v: float) -> float:
+    """The square of the slope below which the quantum kick, H/(2 pi), exceeds the paper's bound
+    of pi |V'|/(3 V)."""
+    return 0.75 / pi**4 * side.scale * v * v * v
 
 
 @inlined

@@ -120,13 +120,18 @@ class Inflate(Study):
         (self.stage or super()).explore(run)
 
     def _observe(self, run: Run, proposal: Proposal) -> Observation:
-        score = scores_of(run, self.model, proposal.cube)
-        viable = np.flatnonzero(score == 0)
-        finds = self.model.space.decode(proposal.cube[viable])
-        finds |= {"run": proposal.run[viable], "generation": np.full(len(viable), proposal.step)}
+        score = (
+            np.full(len(proposal.cube), np.nan) if proposal.known is None else proposal.known.copy()
+        )
+        new = np.flatnonzero(np.isnan(score))
+        score[new] = scores_of(run, self.model, proposal.cube.T.take(new, axis=1).T)
+        run.evaluations += len(score) - len(new)  # a visit counts, even if it is remembered
+        fresh = new[score[new] == 0]
+        finds = self.model.space.decode(proposal.cube[fresh])
+        finds |= {"run": proposal.run[fresh], "generation": np.full(len(fresh), proposal.step)}
         step = {"run": proposal.run[0], "generation": proposal.step}
         step |= {"runs": proposal.run[-1] - proposal.run[0] + 1, "evaluated": len(score)}
-        step |= {"viable": len(viable), "fitness": score.max()}
+        step |= {"viable": np.count_nonzero(score == 0), "fitness": score.max()}
         rows = {"steps": pa.table({name: np.array([value]) for name, value in step.items()})}
         rows["finds"] = pa.table(finds)
         has_density = proposal.density is not None
