@@ -2,13 +2,13 @@
 
 from sutra.expressions.syntax import BINDING, NOT, SIGN, Node
 
-_ATOM = 10
+ATOM = 10
 
 
 def binding_of(node: Node) -> int:
     if node.operation == "neg" or node.value < 0:
         return SIGN
-    return NOT if node.operation == "not" else BINDING.get(node.operation, _ATOM)
+    return NOT if node.operation == "not" else BINDING.get(node.operation, ATOM)
 
 
 def _operand(node: Node, weakest: int) -> str:
@@ -27,6 +27,6 @@ def as_text(node: Node) -> str:
         return f"{operation}({', '.join(map(as_text, node.arguments))})"
     left, right = node.arguments
     if operation == "**":
-        return f"{_operand(left, _ATOM)}**{_operand(right, _ATOM)}"
+        return f"{_operand(left, ATOM)}**{_operand(right, ATOM)}"
     chains = binding == BINDING["<"]
     return f"{_operand(left, binding + chains)} {operation} {_operand(right, binding + 1)}"

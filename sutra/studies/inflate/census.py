@@ -29,7 +29,8 @@ class Census:
     rest."""
 
     def __init__(self, model: InflatonModel) -> None:
-        from sutra.physics.inflaton.sieve import Cells, Sieve, Windows  # numba is slow to import
+        from sutra.physics.inflaton.sieve import Cells, Sieve  # numba is slow to import
+        from sutra.physics.inflaton.sieve_tables import Windows
 
         self.model, settings, parameters = model, model.settings, model.space.parameters
         terms = model.program.constants[1:]
@@ -73,15 +74,17 @@ class Census:
         numbers = np.arange(first, min(first + self.block, self.tails))
         places = np.unravel_index(numbers, [len(x) for x in self.sifted[2:]])
         tails = np.column_stack([x[i] for x, i in zip(self.sifted[2:], places, strict=True)])
-        row, k1, k2 = self.sieve(tails)
+        row, k2, k1 = self.sieve(tails)
         found = np.column_stack([self.sifted[0][k1], self.sifted[1][k2], tails[row]])
+        count, constants = len(found), np.column_stack([np.zeros(len(found)), found])
+        found = found[self.model.evaluator(self.model.program, constants, False)[0] == 0]
         mirrored = found[found[:, 4] > 0]
         mirrored[:, _ODD] = 0.0 - mirrored[:, _ODD]
         both = np.concatenate([found, mirrored])
         both = both[np.all([np.isin(both[:, k], self.rungs[k]) for k in _ODD], axis=0)]
         candidates = {name: both[:, self.names.index(name)] for name in self.model.space.parameters}
         viable = rows_of(candidates, self.model.fitness(candidates) == 0)
-        return viable | {"": np.array([len(both)])}
+        return viable | {"": np.array([count + len(both)])}
 
     def explore(self, run: Run) -> None:
         units = run.share(self.units)

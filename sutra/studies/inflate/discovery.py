@@ -1,1 +1,166 @@
-class Discovery: ...
+"""Genetic programming on two levels: forms evolve, and an engine searches each one's constants."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from sutra.arrays import Arrays, Floats, stacked
+from sutra.config.document import Table
+from sutra.engines.breeding import Breeder
+from sutra.engines.engine import Axis, Feedback
+from sutra.engines.forms import Form, as_tree, constants, from_nested, size
+from sutra.engines.ga_real import GaReal, GaRealSettings
+from sutra.errors import InputError
+from sutra.expressions.printing import as_text
+from sutra.expressions.syntax import variable
+from sutra.models.inflaton import InflatonModel
+from sutra.physics.inflaton.interface import FAILED_FITNESS
+from sutra.runs.run import Run, stream
+from sutra.studies.inflate.aims import Samples, Viability
+from sutra.studies.inflate.settings import GpSettings
+
+_STAGE = "forms"
+
+
+def _form(text: str) -> Form:
+    return from_nested(json.loads(text))
+
+
+@dataclass(frozen=True, eq=False)
+class InnerSearch:
+    """The task that scores one form."""
+
+    aim: Viability | Samples
+    settings: GpSettings
+
+    def _values(self, cube: Floats) -> Floats:
+        """Log-spaced in magnitude, and negative in the lower half of each axis."""
+        least, greatest = self.settings.constants
+        return np.copysign(least * (greatest / least) ** np.abs(2 * cube - 1), cube - 0.5)
+
+    def _searched(self, form: Form, rng: np.random.Generator) -> tuple[Floats, int]:
+        scores, spent = self.aim.scorer(form), 0
+        if not constants(form):
+            values = np.array([[1.0], [-1.0]])[:, : self.aim.signs]
+            return values[scores(values).argmax()], len(values)
+        inner = GaRealSettings(
+            method="ga-real",
+            runs=1,
+            population=self.settings.inner_population,
+            generations=self.settings.inner_generations,
+        )
+        engine = GaReal(inner, [Axis(0, 0)] * (constants(form) + self.aim.signs), None)
+        state, best = engine.start(0, rng), -1.0
+        # nothing is gained past a viable potential, or where no constants give a trajectory
+        while engine.progress(state) < 1 and FAILED_FITNESS < best < 0:
+            proposal = engine.ask(state, rng)
+            score = scores(self._values(proposal.cube))
+            state = engine.tell(state, proposal, Feedback(score, 0 * score, score), rng)
+            best, spent = state["elite_score"][0], spent + len(score)
+        return self.aim.polished(form, self._values(state["elite"][0])), spent
+
+    def __call__(self, task: Arrays) -> Arrays:
+        form = _form(str(task["tree"]))
+        values, spent = self._searched(form, np.random.default_rng(task["seed"]))
+        found = {"fitness": self.aim.scorer(form)(values[None])[0], "evaluated": spent}
+        return {
+            name: np.array([x])
+            for name, x in (found | {"values": json.dumps(values.tolist())}).items()
+        }
+
+
+class Discovery:
+    """A unit is one run, which remembers every form that it has scored."""
+
+    def __init__(
+        self, model: InflatonModel, settings: GpSettings, samples: str | None, folder: Path
+    ) -> None:
+        if not settings.constants[0] < settings.constants[1]:
+            raise InputError("must be [least, greatest]", "search", "constants")
+        self.settings, self.units = settings, settings.runs
+        self.samples_file = samples and str((folder / samples).resolve())
+        self.aim = Samples(Path(self.samples_file)) if self.samples_file else Viability(model)
+        model.files += [Path(self.samples_file)] if self.samples_file else []
+        self.task = InnerSearch(self.aim, settings)
+
+    def explore(self, run: Run) -> None:
+        settings, units = self.settings, run.share(self.units)
+        run.progress.stage("Evolving forms")
+        for unit in units:
+            rows = [
+                row
+                for piece in run.pieces(_STAGE)
+                for row in piece.to_pylist()
+                if row["run"] == unit + 1
+            ]
+            scored = {_form(row["tree"]): row["fitness"] for row in rows}
+            for generation in range(
+                max((row["generation"] for row in rows), default=0), settings.generations
+            ):
+                rng = stream(run.seed, _STAGE, unit, generation)
+                breeder = Breeder(settings.operations, settings.max_size, self.aim.may_shift, rng)
+                if not (forms := breeder.generation(scored, settings.population)):
+                    break
+                trees = np.array([json.dumps(form) for form in forms])
+                tasks = [
+                    {"tree": np.array(tree), "seed": rng.integers(2**63, size=1)} for tree in trees
+                ]
+                found = stacked(run.map(self.task, tasks))
+                run.evaluations += int(found["evaluated"].sum())
+                scored |= dict(zip(forms, found["fitness"].tolist(), strict=True))
+                columns = {
+                    "run": [unit + 1] * len(forms),
+                    "generation": [generation + 1] * len(forms),
+                }
+                columns["size"] = list(map(size, forms))
+                run.commit(_STAGE, {}, {_STAGE: pa.table({**columns, **found, "tree": trees})})
+                done = unit - units.start + (generation + 1) / settings.generations
+                viable = sum(fitness == 0 for fitness in scored.values())
+                run.progress.update(done / len(units), f"{viable:,} viable forms")
+
+    def _described(self, row: Table) -> Table:
+        form = _form(row["tree"])
+        pattern = as_text(as_tree(form, iter([variable("C")] * constants(form))))
+        own = {"form": pattern, "size": row["size"], "constants": constants(form)}
+        return own | self.aim.described(form, np.array(json.loads(row["values"])), row["fitness"])
+
+    def conclude(self, run: Run) -> Table:
+        scored = run.read(_STAGE).sort_by([("run", "ascending"), ("generation", "ascending")])
+        best: dict[str, Table] = {}
+        for row in sorted(
+            scored.to_pylist(),
+            key=lambda row: (row["size"], -row["fitness"], row["values"].count(",")),
+        ):
+            best.setdefault(row["tree"], row)
+        front: list[Table] = []
+        for row in best.values():
+            if not front or row["fitness"] > front[-1]["fitness"]:
+                front.append(row)
+        run.progress.stage("Checking the printed formulas")
+        viable = [self._described(row) for row in best.values() if row["fitness"] == 0]
+        viable = [row for row in viable if row["fitness"] == 0]
+        table = pa.Table.from_pylist(list(map(self._described, front)))
+        run.publish("front", [table])
+        run.publish("results", [pa.Table.from_pylist(viable, table.schema)])
+        run.publish(_STAGE, [scored])
+        is_viable = pa.array(scored["fitness"].to_numpy() == 0).cast(pa.int64())
+        sums = [("evaluated", "sum"), ("viable", "sum"), ("tree", "count"), ("fitness", "max")]
+        history = (
+            scored.append_column("viable", is_viable)
+            .group_by("generation", use_threads=False)
+            .aggregate(sums)
+        )
+        run.publish(
+            "history",
+            [history.rename_columns(["generation", "evaluated", "viable", "forms", "fitness"])],
+        )
+        result = {
+            "found": bool(viable),
+            "forms": len(best),
+            "viable": len(viable),
+            "sample": "search",
+        }
+        return result | ({"simplest": viable[0]["formula"]} if viable else {})

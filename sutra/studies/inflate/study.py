@@ -57,8 +57,10 @@ class Inflate(Study):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        settings, method = self.settings, self.search.method
-        model = self.use(settings.potential, "potential")
+        method = self.search.method
+        name = self.settings.potential or ("form" if method == "gp" else "polynomial")
+        settings = self.settings.model_copy(update={"potential": name})
+        model = self.use(name, "potential")
         if not isinstance(model, InflatonModel):
             raise InputError(
                 f"{model.name!r} is of the kind {model.settings.kind}, not inflaton",
