@@ -8,6 +8,7 @@ from sutra.engines.forms import CONSTANT, FIELD, Form, canonical, nodes, size
 
 _TOURNAMENT = 5
 _PARSIMONY = 0.05  # of the fitness, for each node
+_HIGHEST_POWER = 6  # powers of powers merge into one node
 _TRIES = 60  # for each new form; a small space runs out of them
 _FRESH = 0.15  # the share of forms that have no parents
 
@@ -37,7 +38,7 @@ class Breeder:
         )
 
     def _around(self, inner: Form, depth: int) -> Form:
-        operation = self.operations[self.rng.integers(len(self.operations))]
+        operation = str(self.rng.choice(self.operations))
         if operation in ("+", "*"):
             return Form(operation, (inner, self._grown(depth)))
         if operation == "/":
@@ -84,7 +85,8 @@ class Breeder:
                 winners = self.rng.integers(len(ranked), size=(2, _TOURNAMENT)).min(axis=1)
                 tree = self._child(ranked[winners[0]], ranked[winners[1]])
             form = canonical(tree, self.may_shift)
-            if form != CONSTANT and form not in scored and size(form) <= self.max_size:
+            is_small = size(form) <= self.max_size and all(abs(x.power) <= _HIGHEST_POWER for x in nodes(form))
+            if is_small and form != CONSTANT and form not in scored:
                 new[form] = None
                 if len(new) == count:
                     break

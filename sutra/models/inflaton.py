@@ -47,7 +47,7 @@ class InflatonSettings(ModelSettings):
     """V as an expression in `phi`. A constant is added so that V = 0 in the vacuum."""
     mode: Literal["exact", "grid"] = "exact"
     """`grid` takes the paper's steps in `phi`; `exact` is their limit."""
-    data: CriteriaField = Field(default=DEFAULT, validate_default=True)  # type: ignore[assignment]
+    data: CriteriaField = Field(default=DEFAULT, validate_default=True)
     """`"planck-bk"`, `"planck2018"`, `"act-dr6"`, `"paper"`, or a table."""
     normalise: bool = False
     """Multiply V by the `scale` that gives the measured amplitude."""
@@ -79,7 +79,7 @@ def _nodes(settings: InflatonSettings) -> Floats:
     """Where minima are looked for."""
     end, step = settings.field_range or 0, settings.step
     if settings.mode == "grid":
-        return np.arange(-round(end / step), round(end / step) + 1) * step
+        return np.arange(-round(end / step), round(end / step) + 1, dtype=np.float64) * step
     # dense near 0, where a polynomial's small terms make structure; and never exactly at 0
     nodes = [0.0]
     while nodes[-1] < end:

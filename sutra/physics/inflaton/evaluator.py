@@ -155,7 +155,7 @@ def assess(
 ) -> tuple[Floats, Integers, Any]:
     """The fitness and status of each row of constants, and `in_full` its `Outcome` too."""
     work, count = _workspace(tape), len(constants)
-    out = np.full((count if in_full else 1) * len(OUTCOME), np.nan).view(OUTCOME)
+    out = np.full((count if in_full else 1) * OUTCOME.itemsize // 8, np.nan).view(OUTCOME)
     scores, status = np.empty(count), np.empty(count, dtype=np.int64)
     _batch(work, settings, nodes, np.ascontiguousarray(constants.T), out, scores, status, in_full)
     return scores, status, out

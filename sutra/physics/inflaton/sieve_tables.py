@@ -46,7 +46,7 @@ def bin_of(x: float) -> Any:
 
 @inlined
 def _octave(x: float) -> int:
-    return min(max((np.float64(x).view(np.int64) >> 52) - _LOWEST_OCTAVE, 0), 61)
+    return min(max(int(np.float64(x).view(np.int64) >> 52) - _LOWEST_OCTAVE, 0), 61)
 
 
 @inlined

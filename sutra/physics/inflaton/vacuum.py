@@ -10,6 +10,7 @@ from sutra.physics.inflaton.trajectory import Vacuum
 from sutra.physics.jit import inlined, kernel
 
 _MOST = 512
+_KINKS = 3  # cells that may be rough; more mean that V oscillates between the nodes
 _NEARBY = 1.0  # a maximum closer than this to the vacuum could slip between a walk's steps
 _VALUE, _SLOPE, _CURVATURE = 0, 1, 2
 
@@ -56,9 +57,19 @@ def _is_notable(m: Machine, jets: Jets, i: int) -> bool:
     return ((a < 0) != (b < 0)) | (((jets.d2[i] < 0) != (jets.d2[i + 1] < 0)) & may_dip)
 
 
+@inlined
+def _is_aliased(m: Machine, jets: Jets, i: int) -> bool:
+    """The derivatives at a cell's ends do not account for the change of V across it."""
+    h, slopes, curvatures = m.phi[i + 1] - m.phi[i], jets.d1[i : i + 2], jets.d2[i : i + 2]
+    hermite = h * (slopes[0] + slopes[1]) / 2 + h * h * (curvatures[0] - curvatures[1]) / 12
+    allowed = 0.6 * h * (abs(slopes[0]) + abs(slopes[1])) + 1e-9 * abs(jets.v[i])
+    allowed += 0.02 * h * h * (abs(curvatures[0]) + abs(curvatures[1]))
+    return abs(jets.v[i + 1] - jets.v[i] - hermite) > allowed
+
+
 @kernel
 def _collect(m: Machine, nodes: Any, found: Cells) -> int:
-    found.count = 0
+    found.count = aliased = 0
     for first in range(0, len(nodes) - 1, LANES - 1):
         count, own = min(LANES, len(nodes) - first), nodes[first:]
         for i in range(count):
@@ -77,7 +88,8 @@ def _collect(m: Machine, nodes: Any, found: Cells) -> int:
             return Status.NOT_FINITE.value
         for i in range(lowest, highest + 1):
             if _is_notable(m, jets, i):
-                if found.count == _MOST:
+                aliased += _is_aliased(m, jets, i)
+                if found.count == _MOST or aliased > _KINKS:
                     return Status.UNRESOLVED.value
                 cell = found.cells[found.count]
                 cell.left, cell.slope_left, cell.curvature_left = own[i], jets.d1[i], jets.d2[i]

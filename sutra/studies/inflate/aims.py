@@ -8,7 +8,7 @@ import numpy as np
 
 from sutra.arrays import Arrays, Floats
 from sutra.config.sheets import read_sheet
-from sutra.engines.forms import Form, as_tree, constants
+from sutra.engines.forms import CONSTANT, Form, as_tree, constants
 from sutra.errors import InputError
 from sutra.expressions.expression import evaluate
 from sutra.expressions.latex import as_latex
@@ -36,8 +36,11 @@ def _rounded(value: float, digits: int) -> Node:
 
 
 def _written(form: Form, values: Floats, digits: int, scale: Node, offset: Node) -> dict[str, Any]:
-    tree = as_tree(form, (_rounded(value, digits) for value in values))
-    tree = tree if scale.value == 1 else apply("*", scale, tree)
+    numbers = [_rounded(value, digits) for value in values]
+    if scale.value != 1:
+        factors = form.arguments if form.operation == "*" else (form,)
+        form, numbers = Form("*", (CONSTANT, *factors)), [scale, *numbers]
+    tree = as_tree(form, iter(numbers))
     text = as_text(apply("+", offset, tree) if offset.value else tree).replace("+ -", "- ")
     return {"formula": text, "latex": as_latex(parse(text, [FIELD]))}
 

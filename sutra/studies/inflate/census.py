@@ -55,7 +55,8 @@ class Census:
         self.sifted[4] = self.sifted[4][self.sifted[4] >= 0]
         data = settings.data
         tilts = (1 - data.n_s[1]) / 2, (1 - data.n_s[0]) / 2
-        windows = Windows(*tilts, *(m**4 for m in data.m_star_window), data.r_max / 16)
+        low, high = data.m_star_window
+        windows = Windows(*tilts, low**4, high**4, data.r_max / 16)
         if settings.normalise or settings.hilltop or windows.a_low <= 3 * windows.epsilon_max:
             raise _refusal(
                 "needs normalise and hilltop off, and windows that make V concave: n_s < 1 - 3 "

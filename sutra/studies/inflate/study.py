@@ -119,7 +119,10 @@ class Inflate(Study):
         return int(min(self.settings.walk_evaluations, left)) if self.settings.walk else 0
 
     def explore(self, run: Run) -> None:
-        (self.stage or super()).explore(run)
+        if self.stage:
+            self.stage.explore(run)
+        else:
+            super().explore(run)
 
     def _observe(self, run: Run, proposal: Proposal) -> Observation:
         score = (
@@ -134,6 +137,7 @@ class Inflate(Study):
         step = {"run": proposal.run[0], "generation": proposal.step}
         step |= {"runs": proposal.run[-1] - proposal.run[0] + 1, "evaluated": len(score)}
         step |= {"viable": np.count_nonzero(score == 0), "fitness": score.max()}
+        step["fitness_sum"] = score.sum()
         rows = {"steps": pa.table({name: np.array([value]) for name, value in step.items()})}
         rows["finds"] = pa.table(finds)
         has_density = proposal.density is not None
@@ -155,10 +159,9 @@ class Inflate(Study):
         history = merged_steps(
             pa.table(steps).drop_columns(["run", "runs"]), ["generation"], _MERGED
         )
-        run.publish(
-            "history",
-            [pa.table(history | {"viable_fraction": history["viable"] / history["evaluated"]})],
-        )
+        history["viable_fraction"] = history["viable"] / history["evaluated"]
+        history["mean_fitness"] = history.pop("fitness_sum") / history["evaluated"]
+        run.publish("history", [pa.table(history)])
         run.publish("steps", [pa.table(steps)])
         run.publish("finds", [pa.table(finds)])
         finds["visited"], visited = _visited_before(steps, finds), int(steps["evaluated"].sum())
