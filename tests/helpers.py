@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 
 from sutra.config.document import Document
 from sutra.models.catalogue import Catalogue
@@ -66,3 +67,8 @@ def formula(observables, constraints=(), **parameters):
         "observables": observables,
         "constraints": list(constraints),
     }
+
+
+def written(config, name="config.toml"):
+    Path(name).write_text(tomli_w.dumps(config))
+    return name

@@ -85,7 +85,9 @@ class Breeder:
                 winners = self.rng.integers(len(ranked), size=(2, _TOURNAMENT)).min(axis=1)
                 tree = self._child(ranked[winners[0]], ranked[winners[1]])
             form = canonical(tree, self.may_shift)
-            is_small = size(form) <= self.max_size and all(abs(x.power) <= _HIGHEST_POWER for x in nodes(form))
+            is_small = size(form) <= self.max_size and all(
+                abs(x.power) <= _HIGHEST_POWER for x in nodes(form)
+            )
             if is_small and form != CONSTANT and form not in scored:
                 new[form] = None
                 if len(new) == count:

@@ -41,7 +41,8 @@ class Criteria(Settings):
     eps_max: Positive = 1.0
     """Slow roll needs epsilon = (V'/V)^2/2 at most this."""
     eta_max: Positive = 2.0
-    """It also needs |V''/V| at most this. 2 lets epsilon end inflation for every power of `phi`, and
+    """It also needs |V''/V| at most this. 2 lets epsilon end inflation for every power of `phi`,
+    and
     still ends it at a sharp feature."""
     efolds_offset: Annotated[float, Field(ge=20, le=100)] = 58.0
     """N_* is this plus ln(V_end)/6. 58 stands for reheating near 1e10 GeV."""

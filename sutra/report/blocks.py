@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
+class Potential(str):
+    """An expression in phi, which LaTeX shows as mathematics."""
+
+
 class Grid(NamedTuple):
     name: str  # for its files
     title: str

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sutra.config.document import Table
 from sutra.errors import InputError
+from sutra.runs.files import checksum
 from sutra.runs.manifest import read_manifest, read_toml
 from sutra.runs.store import PARTS
 from sutra.runs.tables import read_table
@@ -47,7 +48,7 @@ class Record:
             raise InputError(f"the run has no table {table!r}", source=str(self.directory))
         description: dict[str, Any] = self.manifest["tables"][table] if self.is_complete else {}
         if description:
-            paths = [self.directory / Path(description["file"]).name]
+            paths = [self._file(table)]
         else:
             paths = sorted((self.directory / PARTS).glob(f"{table}-*.parquet"))
         rows = 0
@@ -63,6 +64,21 @@ class Record:
         if rows != description.get("rows", rows):
             cause = f"the table is damaged: it has {rows:,} of its {description['rows']:,} rows"
             raise InputError(cause, source=str(paths[0]))
+
+    def verify(self) -> None:
+        """A changed byte in a table would otherwise pass for a number."""
+        for name, description in (
+            self.manifest.get("tables", {}).items() if self.is_complete else ()
+        ):
+            path = self._file(name)
+            if not path.is_file():
+                raise InputError("this table of the run is missing", source=str(path))
+            if checksum(path) != description.get("sha256"):
+                cause = "the table is damaged or was edited: its checksum is not the manifest's"
+                raise InputError(cause, source=str(path))
+
+    def _file(self, table: str) -> Path:
+        return self.directory / Path(self.manifest["tables"][table]["file"]).name
 
     def table(self, name: str = "results", columns: Sequence[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.pieces(name, columns))

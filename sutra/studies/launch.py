@@ -132,6 +132,7 @@ def _open(
         if version != __version__:
             _log.warning("%s was begun by sutra %s; this is %s.", directory, version, __version__)
     if earlier and earlier.is_complete:
+        earlier.verify()
         with writing_to(directory):
             (directory / CHECKPOINT).unlink(missing_ok=True)
         manifest["table_format"] = earlier.manifest["table_format"]

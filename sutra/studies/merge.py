@@ -25,6 +25,7 @@ def _in_order(records: list[Record]) -> list[Record]:
         (index, count), wanted = record.manifest["shard"], first.manifest["shard"][1]
         if not record.is_complete:
             raise InputError(f"shard {index}/{count} is not complete; resume it", source=source)
+        record.verify()
         if count != wanted:
             cause = f"it is one of {count} shards, but {first.directory} is one of {wanted}"
             raise InputError(cause, source=source)

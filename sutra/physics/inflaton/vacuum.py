@@ -107,6 +107,8 @@ def _brackets(m: Machine, cell: Cell) -> tuple[Bracket, Bracket]:
         return whole, Bracket(0.0, 0.0, 0.0, 0.0)
     inflection = Bracket(cell.left, cell.curvature_left, cell.right, cell.curvature_right)
     x, (_, slope, _) = _zero(m, _CURVATURE, inflection)
+    if abs(slope) < 1e-12 * abs(cell.slope_left + cell.slope_right):
+        slope = 0.0  # a flat inflection, which rounding must not turn into a minimum
     return Bracket(whole.a, whole.at_a, x, slope), Bracket(x, slope, whole.b, whole.at_b)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sutra.config.document import Table
-from sutra.report.blocks import Grid, Summary, counted
+from sutra.report.blocks import Grid, Potential, Summary, counted
 from sutra.report.descriptions import assumptions, with_unit
 from sutra.runs.record import Record
 
@@ -57,7 +57,8 @@ def _forms(record: Record) -> Summary:
         ("results", "The simplest viable forms"),
     ):
         if rows := record.table(table, shown).slice(0, 25).to_pylist():
-            grids.append(Grid(table, title, shown, [list(row.values()) for row in rows]))
+            cells = [list((row | {"formula": Potential(row["formula"])}).values()) for row in rows]
+            grids.append(Grid(table, title, shown, cells))
     result, aim = record.result, "fit the samples" if is_fit else "are viable"
     answer = f"Of {counted(result['forms'], 'inequivalent form')}, {result['viable']:,} {aim}"
     answer += f"; the simplest is V = {result['simplest']}." if result["viable"] else "."
