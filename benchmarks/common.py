@@ -9,9 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import tomli_w
 
 import sutra
+from sutra.config.document import Document
+from sutra.models.catalogue import Catalogue
 from sutra.runs.record import Record
 
 CONFIGS = Path(__file__).parent.parent / "configs"
@@ -21,6 +24,14 @@ class Timing(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float  # at the peak
+
+
+def built_in(name, **changes):
+    return Catalogue(Document({"models": {name: changes}}))[name]
+
+
+def random_points(model, count, seed):
+    return model.space.decode(np.random.default_rng(seed).random((count, len(model.space.axes))))
 
 
 def timed(command, **options):

@@ -97,9 +97,9 @@ def test_each_engine_runs_every_study(run, method):
         "t": natural | {"parameters": {"a": {"min": 0.5, "max": 5}, "f": {"min": 1, "max": 5}}},
     }
     shared = {"search": {"method": method, "runs": 2, "max_evaluations": 12_000}, "models": models}
-    assert run(shared | {"discriminate": {"models": ["a", "b"]}}).result["delta"] == pytest.approx(
-        0.2774, abs=0.02
-    )
+    # (1, 2) against (y, y) is closest at y = sqrt(5/2), where the two have one length
+    closest = run(shared | {"discriminate": {"models": ["a", "b"]}})
+    assert closest.result["delta"] == pytest.approx(np.sqrt(10) - 3, rel=1e-5)
     assert (
         run(shared | {"fit": {"model": "a", "minimise": "(v - 3)**2", "refine": False}}).result[
             "objective"

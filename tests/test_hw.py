@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 
@@ -72,8 +73,9 @@ def test_supersymmetric_limit():
 
 def test_goldstone_couplings_of_inos_follow_from_those_of_the_w():
     inos = np.zeros(1, layout(doublets.Inos)).view(np.recarray)[0]
+    diagonalise = numba.njit(lambda *arguments: doublets.diagonalise_inos(*arguments))
     cos, sin = np.cos(1.2), np.sin(1.2)
-    doublets.diagonalise_inos(inos, np.rec.array([(400.0, 250.0)], names="mu,m2")[0], cos, sin)
+    diagonalise(inos, np.rec.array([(400.0, 250.0)], names="mu,m2")[0], cos, sin)
     for j in range(4):
         for i in range(2):
             (w_l, w_r), (y_l, y_r) = doublets.ino_couplings(inos, i, j, sin, -cos)

@@ -7,6 +7,7 @@ from benchmarks import targets
 from sutra.engines import reservoir
 from sutra.errors import InputError
 from sutra.report.summaries import summarise
+from sutra.report.summaries import summarise
 from tests.helpers import ROOT, formula
 
 ADAPTIVE = ("vegas-scan", "mixture-scan")
@@ -22,7 +23,14 @@ def scan(model, importance="f", **search):
     }
 
 
-@pytest.mark.parametrize("method", [*ADAPTIVE, "random"])
+def test_uniform_sampling_gives_a_broad_integral_and_doubts_a_narrow_one(run):
+    result = run(scan(formula({"f": "x0 * x1**2"}, **CUBE), method="random")).result
+    assert abs(result["integral"] - 1 / 6) < 3 * result["integral_error"]
+    narrow = run(scan(formula({"f": PEAK}, **CUBE), method="random"))
+    assert "too few to trust" in str(summarise(narrow))
+
+
+@pytest.mark.parametrize("method", ADAPTIVE)
 def test_weights_give_a_known_integral_and_volume(run, method):
     record = run(scan(formula({"f": PEAK}, ["x0 + x1 < 1.5"], **CUBE), method=method))
     result, table = record.result, record.table()

@@ -14,6 +14,8 @@ from numba.core import event
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
+from sutra.physics.linking import as_one_module
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No flag here assumes that values are finite: a bad point must show as NaN, and get a status.
@@ -67,9 +69,8 @@ def _compile(function: Callable[..., Any], what: str, examples: tuple[Any, ...])
     later = "once" if directory else "on every run until SUTRA_CACHE_DIR names a writable directory"
     signature = tuple(numba.typeof(example) for example in examples)
     settings: Any = numba.config
-    with event.install_listener(
-        "numba:compile", _Notice(f"Compiling {what}. This happens {later}.")
-    ):
+    notice = _Notice(f"Compiling {what}. This happens {later}.")
+    with event.install_listener("numba:compile", notice), as_one_module(function.__qualname__):
         previous, settings.CACHE_DIR = settings.CACHE_DIR, str(directory or "")
         try:
             return numba.njit(signature, cache=bool(directory), nogil=True, **OPTIONS)(function)

@@ -59,7 +59,7 @@ def _history(pair: _Pair) -> Plate:
     table = pair.record.table("history").filter(pc.field("pair") == pair.number)
     step = "generation" if "generation" in table.column_names else "iteration"
     history, starts = as_arrays(table), rows_of_pair(pair.record, "starts", pair.number)
-    shows_search = history[step].max() > 1 or not starts
+    shows_search = int(history[step].max()) > 1 or not starts
     figure, axes = panels(shows_search + bool(starts), (4.4, 3.4), sharey=True)
     for i, run in enumerate(np.unique(history["run"])[:_CURVES] if shows_search else ()):
         own = history["run"] == run

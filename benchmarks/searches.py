@@ -1,0 +1,108 @@
+"""Spectra needed to come within 1 % of the closest approach, beside other global optimisers."""
+
+import tomllib
+from contextlib import suppress
+
+import cma
+import numpy as np
+from scipy.optimize import differential_evolution
+
+from benchmarks.common import CONFIGS, built_in, scratch_run, show
+from sutra.runs.workers import Workers
+from sutra.studies.discriminate.measures import PaperDelta
+
+PAIRS = ("gut_vs_euf", "mir_vs_euf", "mir_vs_gut")
+BUDGET = 150_000
+
+
+class Finished(Exception):
+    pass
+
+
+class Objective:
+    """Delta for rows of the joint unit cube. As in ga-real, a disallowed pair loses to any other."""
+
+    def __init__(self, names, goal, workers):
+        self.models, self.goal, self.workers = [built_in(x) for x in names], goal, workers
+        self.axes = [len(model.space.axes) for model in self.models]
+        self.spent, self.needed = 0, np.inf
+
+    def __call__(self, cube):
+        masses, violation = [], 0
+        for model, own in zip(self.models, np.hsplit(cube, self.axes[:1]), strict=True):
+            points = model.evaluate(model.space.decode(own), self.workers.map)
+            masses.append(np.column_stack([points.values[name] for name in model.compared]))
+            violation = violation + model.violation(points)
+        delta = np.where(violation > 0, 1 + np.minimum(violation, 100), PaperDelta(None)(*masses))
+        self.spent += 2 * len(cube)
+        if delta.min() <= self.goal:
+            self.needed = self.spent
+        if delta.min() <= self.goal or self.spent >= BUDGET:
+            raise Finished
+        return delta
+
+
+def cma_es(objective, seed):
+    """With restarts that double the population (IPOP)."""
+    rng, population = np.random.default_rng(seed), 10
+    while True:
+        options = {"bounds": [0, 1], "popsize": population, "verbose": -9, "tolfun": 1e-7}
+        options["seed"] = int(rng.integers(1, 2**31))
+        strategy = cma.CMAEvolutionStrategy(rng.random(sum(objective.axes)), 0.3, options)
+        while not strategy.stop():
+            asked = strategy.ask()
+            strategy.tell(asked, list(objective(np.array(asked))))
+        population *= 2
+
+
+def scipy_de(objective, seed):
+    """With its defaults, and started again whenever it has converged."""
+    rng, bounds = np.random.default_rng(seed), [(0, 1)] * sum(objective.axes)
+    options = {"vectorized": True, "updating": "deferred", "polish": False}
+    while True:
+        differential_evolution(lambda x: objective(x.T), bounds, rng=rng, **options)
+
+
+def _peer(search, names, goal, seed):
+    with Workers() as workers, suppress(Finished):
+        objective = Objective(names, goal, workers)
+        search(objective, seed)
+    return objective.needed
+
+
+def _paper(pair, goal, seed):
+    overrides = ["search.runs=1", f"search.max_evaluations={BUDGET}"]
+    with scratch_run(CONFIGS / "paper" / f"{pair}.toml", seed, overrides=overrides) as record:
+        history = record.table("history")
+    spent = 2 * np.cumsum(history["evaluated"])
+    return min(spent[history["delta"].to_numpy() <= goal], default=np.inf)
+
+
+def _cell(needed):
+    median = np.median(needed)
+    text = f"{median:,.0f}" if median < np.inf else f"over {BUDGET:,}"
+    return f"{text} ({np.isfinite(needed).sum()})"
+
+
+def _row(pair, seeds):
+    names = tomllib.loads((CONFIGS / f"{pair}.toml").read_text())["discriminate"]["models"]
+    starts = []
+    for seed in seeds:
+        with scratch_run(CONFIGS / f"{pair}.toml", seed) as record:
+            starts.append(record.table("starts").to_pylist())
+    goal = min(row["delta"] for rows in starts for row in rows) / 0.99
+    ours = [
+        min((row["evaluations"] for row in rows if row["delta"] <= goal), default=np.inf)
+        for rows in starts
+    ]
+    peers = [[_paper(pair, goal, seed) for seed in seeds]]
+    peers += [[_peer(search, names, goal, seed) for seed in seeds] for search in (cma_es, scipy_de)]
+    return pair, *map(_cell, (ours, *peers))
+
+
+def main(options):
+    show(
+        f"Median spectra to come within 1 % (in how many of {len(options.seeds)} seeds)",
+        ["pair", "sutra", "the paper's ga-real", "CMA-ES", "differential evolution"],
+        (_row(pair, options.seeds) for pair in PAIRS),
+    )
