@@ -56,11 +56,9 @@ def _ours(seed, runs=RUNS, **changes):
 
 def _row(mode, seed):
     _ours(seed, 10, mode=mode)  # compiles
-    ours, own, peer = (
-        _ours(seed, mode=mode),
-        _ours(seed, mode=mode, potential=OWN),
-        _pymoo(mode, seed),
-    )
+    ours = _ours(seed, mode=mode)
+    own = _ours(seed, mode=mode, potential=OWN)
+    peer = _pymoo(mode, seed)
     return mode, f"{ours:,.0f}", f"{own:,.0f}", f"{peer:,.0f} ({ours / peer:.0f}×)"
 
 

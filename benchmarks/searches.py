@@ -20,7 +20,7 @@ class Finished(Exception):
 
 
 class Objective:
-    """Delta for rows of the joint unit cube. As in ga-real, a disallowed pair loses to any other."""
+    """Delta for rows of the joint unit cube. A disallowed pair loses to any allowed one."""
 
     def __init__(self, names, goal, workers):
         self.models, self.goal, self.workers = [built_in(x) for x in names], goal, workers

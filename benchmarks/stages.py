@@ -41,10 +41,8 @@ def _repeat(stage, settings, points, works, spectra):
     sm, total = settings[0], 0.0
     for i in range(len(points)):
         work, out, route = works[i], spectra[i], route_of(points[i], sm.tolerance)
-        low, p = (
-            spectrum._read_running(out.at_mz.values),
-            spectrum._read_running(out.at_ewsb.values),
-        )
+        low = spectrum._read_running(out.at_mz.values)
+        p = spectrum._read_running(out.at_ewsb.values)
         ln_mz, ln_q, ln_high = log(sm.m_z), log(out.at_ewsb.scale), log(out.at_high.scale)
         m_a2, t = p.b * p.couplings.v_u / p.couplings.v_d, work.at_mz
         if stage == 0:

@@ -1,5 +1,4 @@
-"""Targets for scans in the unit cube, as formula models: f = exp(-chi2/2), a hit if chi2 is
-small."""
+"""Targets for scans, as formula models: f = exp(-chi2/2), and a hit if chi2 is small."""
 
 from collections.abc import Callable
 from typing import NamedTuple

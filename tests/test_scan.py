@@ -7,7 +7,6 @@ from benchmarks import targets
 from sutra.engines import reservoir
 from sutra.errors import InputError
 from sutra.report.summaries import summarise
-from sutra.report.summaries import summarise
 from tests.helpers import ROOT, formula
 
 ADAPTIVE = ("vegas-scan", "mixture-scan")

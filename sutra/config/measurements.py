@@ -56,10 +56,8 @@ def _from_file(path: Path, names: Collection[str]) -> dict[str, Measurement]:
         columns += found
     name_column, value_column, error_column = columns
     cells = [cell.strip() for cell in sheet.columns[error_column]]
-    values, errors = (
-        sheet.numbers(value_column),
-        sheet.numbers(error_column, [x.removesuffix("%") for x in cells]),
-    )
+    values = sheet.numbers(value_column)
+    errors = sheet.numbers(error_column, [x.removesuffix("%") for x in cells])
     spellings, measurements = {name.casefold(): name for name in names}, {}
     for row, cell in enumerate(map(str.strip, sheet.columns[name_column])):
         name = cell if cell in names else spellings.get(cell.casefold())

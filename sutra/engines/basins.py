@@ -8,8 +8,7 @@ _MOST = 4000
 
 
 def thinned(count: int) -> Integers:
-    """Of so many candidates, best first, those to look at: all of the best, and ever fewer of the
-    rest."""
+    """Of so many candidates, best first: all of the best, and ever fewer of the rest."""
     if count <= _MOST:
         return np.arange(count)
     return np.arange(_MOST) + (np.linspace(0, 1, _MOST) ** 3 * (count - _MOST)).astype(np.int64)

@@ -30,12 +30,10 @@ class Breeder:
     def __init__(
         self, operations: Sequence[str], max_size: int, may_shift: bool, rng: Generator
     ) -> None:
-        self.operations, self.max_size, self.may_shift, self.rng = (
-            operations,
-            max_size,
-            may_shift,
-            rng,
-        )
+        self.operations = operations
+        self.max_size = max_size
+        self.may_shift = may_shift
+        self.rng = rng
 
     def _around(self, inner: Form, depth: int) -> Form:
         operation = str(self.rng.choice(self.operations))
@@ -74,10 +72,8 @@ class Breeder:
         merit = {
             form: max(fitness, -3) - _PARSIMONY * size(form) for form, fitness in scored.items()
         }
-        ranked, new = (
-            sorted(merit, key=merit.__getitem__, reverse=True)[: 3 * count],
-            dict[Form, None](),
-        )
+        ranked = sorted(merit, key=merit.__getitem__, reverse=True)[: 3 * count]
+        new = dict[Form, None]()
         for _ in range(_TRIES * count):
             if not ranked or self.rng.random() < _FRESH:
                 tree = self._grown(int(self.rng.integers(1, 5)))

@@ -95,8 +95,7 @@ class _Linear:
         return step + moved.step(_CORRECTION_REACH * np.abs(step).max(), curvature)
 
     def step(self, radius: float, curvature: Floats) -> Floats:
-        """The best step that keeps the margins positive; failing that, the one that mends them
-        most."""
+        """The best step that keeps the margins positive, or else the one that mends them most."""
         rows, floors = self._limits(radius)
         count = len(self.x)
         step = self._best(radius, rows, floors, curvature)
@@ -272,8 +271,7 @@ def descend(
     enough: float,
     radius: float,
 ) -> Generator[Request, Sample, Outcome]:
-    """Minimise over the `free` axes, until the relative gain is under `tolerance` or `enough` is
-    reached."""
+    """Minimise over the `free` axes, until the gain is under `tolerance` or down to `enough`."""
     here = yield Request(start)
     search = _Search(start, here, free, norm, radius)
     if not (free.any() and np.isfinite(here.residuals).all()):

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from sutra.arrays import Arrays, Floats, Integers
 from sutra.config.schema import Count, Settings
+from sutra.errors import InputError
 
 MAX_BATCH = 50_000_000  # coordinates that an engine holds at once
 Runs = Annotated[Count, Field(le=100_000_000)]
@@ -67,6 +68,11 @@ class Engine(ABC):
         self.units = self.runs = settings.runs
         self.budget = None if budget is None else budget // settings.runs  # of one run
 
+    def check_first_generation(self, size: int) -> None:
+        if self.budget is not None and self.budget < size:
+            cause = f"too few for the first generation of {self.runs} run(s) of {size}"
+            raise InputError(f"{cause}; raise it, or lower runs or population", "max_evaluations")
+
     @abstractmethod
     def start(self, unit: int, rng: Generator) -> Arrays: ...
 
@@ -88,5 +94,4 @@ class Engine(ABC):
 
     @abstractmethod
     def progress(self, state: Arrays) -> float:
-        """The share of the unit that is done, as far as can be told: 1 exactly when it is
-        finished."""
+        """About the share of the unit that is done: 1 exactly when it is finished."""

@@ -54,11 +54,7 @@ class GaBinary(Engine):
             )
         self.generations = settings.generations
         if self.budget is not None:
-            if self.budget < size:
-                cause = f"too few for the first generation of {self.runs} run(s) of {size}"
-                raise InputError(
-                    f"{cause}; raise it, or lower runs or population", "max_evaluations"
-                )
+            self.check_first_generation(size)
             self.generations = min(self.generations, self.budget // size)
         self._full_block = max(1, _BLOCK * 10 // max(self.dimensions, 10) // size)
         self._starts = [0, 1]

@@ -61,11 +61,7 @@ class GaReal(Engine):
         self.breeders = max(2, round(settings.breeding_fraction * size))
         self.generations = settings.generations
         if self.budget is not None:
-            if self.budget < size:
-                cause = f"too few for the first generation of {self.runs} run(s) of {size}"
-                raise InputError(
-                    f"{cause}; raise it, or lower runs or population", "max_evaluations"
-                )
+            self.check_first_generation(size)
             self.generations = min(
                 self.generations, 1 + (self.budget - size) // (size - settings.elite)
             )

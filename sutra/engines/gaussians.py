@@ -93,10 +93,8 @@ def _fit(z: Floats, weights: Floats, parts: Floats, floor: Floats) -> tuple[floa
         ]
         mixture = Gaussians(shares, means, np.linalg.cholesky(np.array([c for c, _ in fitted])))
         parts, log_density = mixture.responsibilities(z)
-        previous, score = (
-            score,
-            size * float(weights @ log_density) - penalty * sum(count for _, count in fitted),
-        )
+        previous = score
+        score = size * float(weights @ log_density) - penalty * sum(count for _, count in fitted)
         if len(shares) == 1 or score < previous + 0.003 * size:
             break
     return score, mixture

@@ -129,10 +129,8 @@ class Reinforce(Engine):
         changes: Arrays = {"generation": steps}
         if not moved.any():
             return changes
-        weights, features = (
-            unprefixed("weights/", state),
-            self._features(state["rungs"][:-1][moved]),
-        )
+        weights = unprefixed("weights/", state)
+        features = self._features(state["rungs"][:-1][moved])
         hidden, chances = _policy(weights, features)
         taken = np.eye(2 * self.dimensions)[state["actions"][moved]]
         surprise = -np.log(chances + 1e-300)

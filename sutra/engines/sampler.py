@@ -19,8 +19,7 @@ Draw = tuple[Floats, Floats, Arrays]
 
 
 class SamplerSettings(SearchSettings):
-    """`method = "random"`: uniform sampling, the baseline. The adaptive scans have these keys
-    too."""
+    """`method = "random"`: uniform sampling, the baseline."""
 
     iterations: Annotated[Count, Field(le=10**9)] | None = None
     """In each run. Left out: as many as `max_evaluations` allows, or else 12."""

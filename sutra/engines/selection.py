@@ -20,8 +20,7 @@ def comparable(score: Floats, violation: Floats) -> Floats:
 
 
 def rank(fitness: Floats, alpha: float) -> Floats:
-    """Linear in the rank, the fittest being alpha times as likely as the least
-    (arXiv:2208.13804)."""
+    """Linear in the rank; the fittest is alpha times as likely as the least (arXiv:2208.13804)."""
     weights = np.empty_like(fitness)
     ladder = np.linspace(1, alpha, fitness.shape[1])
     np.put_along_axis(weights, np.argsort(fitness, axis=1, kind="stable"), ladder, axis=1)

@@ -42,8 +42,7 @@ class Criteria(Settings):
     """Slow roll needs epsilon = (V'/V)^2/2 at most this."""
     eta_max: Positive = 2.0
     """It also needs |V''/V| at most this. 2 lets epsilon end inflation for every power of `phi`,
-    and
-    still ends it at a sharp feature."""
+    and still ends it at a sharp feature."""
     efolds_offset: Annotated[float, Field(ge=20, le=100)] = 58.0
     """N_* is this plus ln(V_end)/6. 58 stands for reheating near 1e10 GeV."""
 
@@ -65,10 +64,8 @@ def _filled_in(value: Any) -> Any:
     table = {"base": value} if isinstance(value, str) else value
     if not isinstance(table, dict):
         raise ValueError("must be the name of a data set, or a table of windows")
-    base, names = (
-        str(table.get("base", DEFAULT)),
-        sorted(path.stem for path in _SETS.glob("*.toml")),
-    )
+    base = str(table.get("base", DEFAULT))
+    names = sorted(path.stem for path in _SETS.glob("*.toml"))
     if base not in names:
         raise ValueError(unknown("data set", base, names))
     named = tomllib.loads((_SETS / f"{base}.toml").read_text("utf-8"))

@@ -9,7 +9,8 @@ from pydantic import Field
 from sutra.arrays import Arrays, count_of
 from sutra.config.schema import Formula
 from sutra.errors import within
-from sutra.models.model import Model, ModelSettings, Quantity, expressions_in_order
+from sutra.models.model import Model, Quantity, expressions_in_order
+from sutra.models.settings import ModelSettings
 
 
 class FormulaSettings(ModelSettings):

@@ -7,7 +7,8 @@ import numpy as np
 
 from sutra.arrays import Arrays
 from sutra.errors import InputError
-from sutra.models.model import Model, ModelSettings, Quantity, status_names
+from sutra.models.model import Model, Quantity, status_names
+from sutra.models.settings import ModelSettings
 from sutra.physics.hw import interface
 
 _OBSERVABLES = {

@@ -1,5 +1,4 @@
-"""The kind `inflaton`: one field, slowly rolling down a potential that is given as an
-expression."""
+"""The kind `inflaton`: one field that rolls slowly down a potential, given as an expression."""
 
 from math import sqrt
 from pathlib import Path
@@ -12,8 +11,9 @@ from sutra.arrays import Arrays, Floats, count_of, rows_of
 from sutra.errors import InputError, within
 from sutra.expressions import Expression
 from sutra.models.criteria import DEFAULT, CriteriaField
-from sutra.models.model import MAX_PARAMETERS, Model, ModelSettings, Quantity, status_names
+from sutra.models.model import Model, Quantity, status_names
 from sutra.models.parameters import ParameterField
+from sutra.models.settings import MAX_PARAMETERS, ModelSettings
 from sutra.physics.inflaton import interface
 from sutra.physics.inflaton.tape import FIELD, Program
 

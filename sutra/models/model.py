@@ -2,83 +2,31 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from pydantic import Field
 
-from sutra.arrays import Arrays, Flags, Floats, Integers, count_of, rows_of, stacked
-from sutra.config.schema import Formula, Settings, checked
+from sutra.arrays import Arrays, Floats, count_of, rows_of, stacked
 from sutra.errors import InputError, unknown, within
 from sutra.expressions import Expression
 from sutra.expressions.expression import names_in
 from sutra.expressions.printing import as_text
-from sutra.models.parameters import ParameterField, Space
+from sutra.models.points import OK, Points
+from sutra.models.settings import ModelSettings, space_of
 
-MAX_PARAMETERS = 1000
 MAX_REASON = 300  # characters
-OK = 0
 # The columns that sutra adds to tables of points.
-RESERVED = frozenset(
-    {"status", "reason", "allowed", "violated", "run", "generation", "iteration"}
-    | {
-        "importance",
-        "weight",
-        "fitness",
-        "delta",
-        "chi2",
-        "objective",
-        "density",
-        "pair",
-        "side",
-        "family",
-        "visited",
-        "members",
-        "model",
-    }
+RESERVED = (
+    *("status", "reason", "allowed", "violated", "run", "generation", "iteration", "importance"),
+    *("weight", "density", "fitness", "delta", "chi2", "objective", "pair", "side", "model"),
+    *("family", "members", "visited"),
 )
 
 Task = Callable[[Arrays], Arrays]
 Mapper = Callable[[Task, list[Arrays]], Iterable[Arrays]]
-
-
-def _is_constraints(value: Any) -> bool:
-    if isinstance(value, dict):
-        return all(isinstance(item, str) or item is False for item in value.values())
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-class ModelSettings(Settings):
-    """The keys of every model."""
-
-    kind: str
-    """Which kind of model this is. Left out with `base`, or under a built-in's name."""
-    description: str = ""
-    """One line for `sutra models`."""
-    parameters: Annotated[dict[str, ParameterField], Field(min_length=1, max_length=MAX_PARAMETERS)]
-    """The inputs, by name."""
-    definitions: dict[str, Formula] = {}
-    """Shorthands for use in other expressions, each in terms of parameters and those above it."""
-    constraints: Annotated[
-        Any, checked(_is_constraints, "a list or a table of conditions in quotes")
-    ] = []
-    """Conditions that an allowed point meets. A list replaces those of the base model. A table
-    names them and changes them one by one; `false` drops one."""
-    compare: list[str] | None = None
-    """The observables that `discriminate` compares by default."""
-    units: dict[str, str] = {}
-    """Units of parameters and observables, by name."""
-    labels: dict[str, str] = {}
-    """Axis labels, by name, in TeX math."""
-
-
-def space_of(settings: ModelSettings) -> Space:
-    with within("parameters"):
-        return Space(settings.parameters)
 
 
 def status_names(statuses: type[IntEnum]) -> tuple[str, ...]:
@@ -93,33 +41,6 @@ class Quantity(NamedTuple):
 class Limit(NamedTuple):
     text: str
     names: set[str]
-
-
-@dataclass
-class Points:
-    """A batch of evaluated points. Where there is no prediction, observables are NaN."""
-
-    values: Arrays  # parameters, then observables
-    status: Integers  # an index into Model.statuses
-    violated: Integers  # 0, or 1 + the index of the first failed constraint
-    reason: Any = None  # what went wrong, in words, for models that run other people's code
-
-    def __len__(self) -> int:
-        return len(self.status)
-
-    @property
-    def allowed(self) -> Flags:
-        return np.asarray((self.status == OK) & (self.violated == 0))
-
-    @classmethod
-    def joined(cls, batches: list["Points"]) -> "Points":
-        """Of a model that has reasons."""
-        others = stacked([{k: v for k, v in vars(x).items() if k != "values"} for x in batches])
-        return cls(stacked([batch.values for batch in batches]), **others)
-
-    def take(self, rows: Any) -> "Points":
-        reason = None if self.reason is None else self.reason[rows]
-        return Points(rows_of(self.values, rows), self.status[rows], self.violated[rows], reason)
 
 
 class Model(ABC):

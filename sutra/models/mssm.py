@@ -10,7 +10,8 @@ from sutra.arrays import Arrays
 from sutra.config.schema import Formula, Positive, Settings
 from sutra.errors import InputError, unknown, within
 from sutra.expressions import Expression
-from sutra.models.model import Model, ModelSettings, Quantity, status_names
+from sutra.models.model import Model, Quantity, status_names
+from sutra.models.settings import ModelSettings
 from sutra.models.standard_model import StandardModelField
 from sutra.physics.mssm import interface
 from sutra.physics.mssm.standard_model import masses_at_mz

@@ -13,7 +13,8 @@ from sutra.config.document import read_text
 from sutra.config.schema import Positive
 from sutra.errors import InputError, unknown, within
 from sutra.models.executable import STATUSES, Executable, resolved
-from sutra.models.model import Model, ModelSettings, Quantity
+from sutra.models.model import Model, Quantity
+from sutra.models.settings import ModelSettings
 from sutra.models.slha_input import Entry, Unusable
 
 MAX_TEMPLATE_BYTES = 10_000_000

@@ -15,8 +15,9 @@ from sutra.arrays import Arrays, count_of, rows_of, stacked
 from sutra.config.schema import Count, Positive
 from sutra.errors import InputError, SutraError
 from sutra.models.children import Children, ending
-from sutra.models.model import Model, ModelSettings, Quantity, space_of
+from sutra.models.model import Model, Quantity
 from sutra.models.parameters import Space
+from sutra.models.settings import ModelSettings, space_of
 
 STATUSES = ("ok", "not-finite", "error", "crashed", "timed-out")
 _PROBES = 40

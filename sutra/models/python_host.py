@@ -1,5 +1,4 @@
-"""The process in which a user's function runs: `python -m sutra.models.python_host FD FILE
-NAME`."""
+"""The process that runs a user's function: `python -m sutra.models.python_host FD FILE NAME`."""
 
 import os
 import runpy

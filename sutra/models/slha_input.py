@@ -22,8 +22,7 @@ class Unusable(Exception):
 
 
 class Entry(NamedTuple):
-    """`MASS 25`, `NMIX 1 2` or `ALPHA`; `DECAY 25` is a width, and `DECAY 25 5 -5` a branching
-    ratio."""
+    """`MASS 25`, `NMIX 1 2`, `ALPHA`, a width `DECAY 25`, or a branching ratio `DECAY 25 5 -5`."""
 
     block: str
     indices: tuple[int, ...]

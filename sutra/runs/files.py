@@ -26,7 +26,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{path.name}.draft")
     with writing_to(path):
         try:
-            with draft.open("wb") as file:
+            draft.unlink(missing_ok=True)  # it may be a link to someone's file
+            with draft.open("xb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

@@ -1,5 +1,4 @@
-"""The working files of a run: its checkpoint, the parts of its tables, and its units' last
-states."""
+"""The working files of a run: its checkpoint, its tables' parts, and its units' last states."""
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence

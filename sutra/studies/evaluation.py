@@ -66,10 +66,8 @@ def as_tables(
 ) -> Iterator["pa.Table"]:
     from sutra.studies.points import points_table  # pyarrow is slow to import
 
-    count, size = (
-        count_of(parameters),
-        min(_CHUNKS_IN_BATCH * model.chunk, _LARGEST_BATCH),
-    )
+    count = count_of(parameters)
+    size = min(_CHUNKS_IN_BATCH * model.chunk, _LARGEST_BATCH)
     progress.stage("Evaluating")
     with closing(model), Workers(workers) as pool:
         for start in range(0, count, size):

@@ -15,7 +15,7 @@ from sutra.engines.basins import distinct_starts, thinned
 from sutra.engines.engine import Feedback, Proposal
 from sutra.errors import InputError, within
 from sutra.expressions import Expression
-from sutra.models.model import Points
+from sutra.models.points import Points
 from sutra.runs.run import Run
 from sutra.runs.tables import as_arrays
 from sutra.studies.points import evaluate, points_table
@@ -82,10 +82,8 @@ class Fit(Study):
         if self.measured:  # the run's config holds the numbers, wherever they came from
             table = {name: measurement.as_table() for name, measurement in self.measured.items()}
             self.settings = settings.model_copy(update={"measurements": table})
-        budget, share = (
-            self.search.max_evaluations,
-            settings.explore_share if settings.refine else 1,
-        )
+        budget = self.search.max_evaluations
+        share = settings.explore_share if settings.refine else 1
         self.sampler = self.engine([self.model], budget and int(share * budget))
         self.jobs = [Job(self.sampler, self._observe)]
 
@@ -127,8 +125,7 @@ class Fit(Study):
         return self.search.max_evaluations or self.sampler.planned()
 
     def _candidates(self, run: Run) -> tuple[Arrays, int]:
-        """The sampled points worth keeping, allowed ones first and best first, and how many are
-        allowed."""
+        """The sampled points worth keeping, allowed and best first, and how many are allowed."""
         scores = as_arrays(run.read("points", [self.column, "allowed"]))
         order = np.lexsort((scores[self.column], ~scores["allowed"]))
         order = order[np.isfinite(scores[self.column][order])]

@@ -125,10 +125,8 @@ def _open(
     if earlier is None:
         write_toml(directory / MANIFEST, manifest)
     else:
-        manifest["times"], version = (
-            earlier.manifest["times"],
-            earlier.manifest["versions"]["sutra"],
-        )
+        manifest["times"] = earlier.manifest["times"]
+        version = earlier.manifest["versions"]["sutra"]
         if version != __version__:
             _log.warning("%s was begun by sutra %s; this is %s.", directory, version, __version__)
     if earlier and earlier.is_complete:

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from sutra.arrays import Arrays, count_of, rows_of
 from sutra.errors import FailsEverywhere
-from sutra.models.model import OK, Model, Points
+from sutra.models.model import Model
+from sutra.models.points import OK, Points
 from sutra.runs.run import Run
 from sutra.runs.tables import labels
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from sutra.arrays import Arrays, Flags, Floats, stacked
 from sutra.engines.descent import Norm, Outcome, OutOfBudget, Request, Sample, descend
-from sutra.models.model import Model, Points
+from sutra.models.model import Model
+from sutra.models.points import Points
 from sutra.runs.run import Run
 from sutra.studies.points import evaluate, value_names
 
@@ -30,7 +31,7 @@ class Predictions(NamedTuple):
 @dataclass
 class Side:
     model: Model
-    higgs_slack: float = 0.0  # GeV by which each limit on m_h is loosened
+    higgs_shift: float = 0.0  # GeV by which each limit on m_h is raised
 
     @cached_property
     def names(self) -> list[str]:
@@ -38,19 +39,16 @@ class Side:
 
     def predict(self, run: Run, cube: Floats) -> Predictions:
         points = evaluate(run, self.model, self.model.space.decode(cube))
-        margins = self._margins(points, 0.0)
-        if self.higgs_slack:
-            moved = [self._margins(points, sign * self.higgs_slack) for sign in (1, -1)]
-            margins = np.max(moved, axis=0) if self.higgs_slack > 0 else np.min(moved, axis=0)
-        else:  # a limit that is met exactly may be allowed
+        margins = self._margins(points)
+        if not self.higgs_shift:  # a limit that is met exactly may be allowed
             margins = np.where(points.allowed[:, None], np.maximum(margins, 1e-300), margins)
         values = np.column_stack([points.values[name] for name in self.names])
         return Predictions(values, np.nan_to_num(margins, nan=-1.0).clip(-1e6, 1e6))
 
-    def _margins(self, points: Points, higgs_shift: float) -> Floats:
-        if higgs_shift:
+    def _margins(self, points: Points) -> Floats:
+        if self.higgs_shift:
             points = points.take(slice(None))
-            points.values["m_h"] = points.values["m_h"] + higgs_shift
+            points.values["m_h"] = points.values["m_h"] - self.higgs_shift
         distances, sizes = self.model.margins(points)
         return np.asarray(distances / sizes)
 

@@ -11,7 +11,7 @@ from sutra.config.schema import Formula, Settings
 from sutra.engines.engine import Feedback, Proposal
 from sutra.errors import InputError, within
 from sutra.expressions import Expression
-from sutra.models.model import Points
+from sutra.models.points import Points
 from sutra.runs.run import Run
 from sutra.runs.tables import top_row
 from sutra.studies.points import evaluate, points_table

@@ -76,8 +76,7 @@ def best_of_each_run(proposal: Proposal, feedback: Feedback) -> tuple[Integers, 
 
 
 def merged_steps(history: pa.Table, keys: list[str], best: Mapping[str, np.ufunc]) -> Arrays:
-    """One row for each value of `keys`, in order. Columns are summed unless `best` says
-    otherwise."""
+    """One row for each value of `keys`, in order. Columns not in `best` are summed."""
     columns = as_arrays(history.sort_by([(key, "ascending") for key in keys]))
     starts = np.flatnonzero(
         np.any([np.r_[True, columns[k][1:] != columns[k][:-1]] for k in keys], axis=0)

@@ -125,8 +125,7 @@ class Study(ABC):
 
     @abstractmethod
     def conclude(self, run: Run) -> Table:
-        """The stages that couple the units. Publishes the tables and returns the headline
-        figures."""
+        """The stages that couple the units. Publishes the tables; returns the headline figures."""
 
 
 def study_class(command: str) -> type[Study]:

@@ -46,8 +46,7 @@ def _classical_margin(side: Side, jet: Jet) -> float:
 
 @inlined
 def _event(settings: Settings, side: Side, jet: Jet, is_inflating: bool) -> float:
-    """It turns positive where slow roll begins or the side ends; or, once inflating, where that
-    stops."""
+    """It turns positive where slow roll begins or the side ends; once inflating, where it stops."""
     v, slope, _ = jet
     slow = slow_margin(settings, jet)
     value = -min(slow, _classical_margin(side, jet)) if is_inflating else max(slow, -slope)
@@ -188,10 +187,8 @@ def exact_trajectory(m: Machine, settings: Settings, side: Side, s: Samples) -> 
             jets = m.stack[0]
             for i in range(_PANEL):
                 jet = above_vacuum(side, jets.v[i], jets.d1[i], jets.d2[i])
-                s.x[2 + i], s.event[2 + i] = (
-                    x + length * _NODES[i],
-                    _event(settings, side, jet, True),
-                )
+                s.x[2 + i] = x + length * _NODES[i]
+                s.event[2 + i] = _event(settings, side, jet, True)
             stop = _first_event(m, settings, side, s, _PANEL, True)
             if stop == stop:
                 reach, is_watching = stop, False

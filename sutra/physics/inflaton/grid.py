@@ -44,10 +44,8 @@ def grid_vacuum(m: Machine, settings: Settings, nodes: Any) -> Vacuum:
         for i in range(LANES):
             finite += abs(jets.v[i]) < inf
             is_minimum = _is_minimum(jets, i) & (i < count - 2)
-            leftmost, rightmost = (
-                min(leftmost, i if is_minimum else LANES),
-                max(rightmost, i if is_minimum else -1),
-            )
+            leftmost = min(leftmost, i if is_minimum else LANES)
+            rightmost = max(rightmost, i if is_minimum else -1)
         if finite < LANES:
             return Vacuum(Status.NOT_FINITE.value, nan, nan, reach)
         for i in range(leftmost, rightmost + 1):

@@ -170,8 +170,7 @@ def run(m: Machine, count: int, values_only: bool = False) -> Jets:
 
 @inlined
 def load_nodes(m: Machine, nodes: Any, first: int) -> int:
-    """Fill every lane, as a loop's remainder is slow; the last node repeats. Returns the count of
-    others."""
+    """Fill every lane, as a loop's remainder is slow. Returns the count without the repeats."""
     own = nodes[first:]
     count = min(LANES, len(own))
     if count < LANES:

@@ -28,8 +28,7 @@ class Cells(NamedTuple):
 
 
 class Tail(NamedTuple):
-    """W = c3 phi^3 + ... + c6 phi^6 at each cell's centre, and a bound on |W'''| within a step of
-    it."""
+    """W = c3 phi^3 + ... + c6 phi^6 at each cell's centre, and a bound on |W'''| within a step."""
 
     phi: Any
     w: Any
@@ -190,19 +189,15 @@ def _sift_cell(
     passed: Any,
 ) -> None:
     x, half, spread = tail.phi[j], cells.half_width, cells.half_width * tail.third[j]
-    k2, possible = (
-        np.int64(t.c2_below[bin_of(-0.5 * (t.q_max + spread + tail.curvature[j]))]) - 1,
-        -1,
-    )
+    k2 = np.int64(t.c2_below[bin_of(-0.5 * (t.q_max + spread + tail.curvature[j]))]) - 1
+    possible = -1
     while -2 * t.c2[k2 + 1] - tail.curvature[j] > -spread:
         k2 += 1
         c2, q = t.c2[k2], -2 * t.c2[k2] - tail.curvature[j]
         if q - spread >= t.q_max:
             continue
-        least, most = (
-            t.least[bin_of(max(q - spread, 1e-300))],
-            t.most[bin_of(min(q + spread, t.q_max))],
-        )
+        least = t.least[bin_of(max(q - spread, 1e-300))]
+        most = t.most[bin_of(min(q + spread, t.q_max))]
         if possible == -1:
             possible = _possible_heights(tail, j, window, cells, windows)
         if not possible & octaves(least[_HEIGHT], most[_HEIGHT]):

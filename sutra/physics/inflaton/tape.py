@@ -45,8 +45,7 @@ def _combined(operation: str, a: Monomials, b: Monomials) -> Monomials | None:
 
 
 def monomials(node: Node) -> Monomials | None:
-    """If it is a short polynomial as it stands. Products of sums stay, as expanding loses
-    digits."""
+    """If it is a short polynomial as written. Expanding products of sums would lose digits."""
     if _is_constant(node):
         return {0: node}
     if node.operation == "name":

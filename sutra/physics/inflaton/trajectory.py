@@ -61,8 +61,7 @@ def slow_margin(settings: Settings, jet: Jet) -> float:
 
 @inlined
 def least_classical_slope2(side: Side, v: float) -> float:
-    """The square of the slope below which the quantum kick, H/(2 pi), exceeds the paper's bound
-    of pi |V'|/(3 V)."""
+    """The squared slope below which the quantum kick H/(2 pi) exceeds the paper's pi |V'|/(3 V)."""
     return 0.75 / pi**4 * side.scale * v * v * v
 
 

@@ -80,10 +80,8 @@ def _collect(m: Machine, nodes: Any, found: Cells) -> int:
             finite += abs(jets.v[i] + jets.d2[i]) < inf
         for i in range(count - 1):
             is_notable = _is_notable(m, jets, i)
-            lowest, highest = (
-                min(lowest, i if is_notable else LANES),
-                max(highest, i if is_notable else -1),
-            )
+            lowest = min(lowest, i if is_notable else LANES)
+            highest = max(highest, i if is_notable else -1)
         if finite < count:
             return Status.NOT_FINITE.value
         for i in range(lowest, highest + 1):

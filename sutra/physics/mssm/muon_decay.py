@@ -51,10 +51,8 @@ def vertex_and_box(t: Tree, m_z: float, spare: Mass) -> float:
         vertices += 0.5 * e * nu * (b0_at_rest(selectron, sneutrino) + triangle + 0.5)
         for i in range(2):
             c = t.charginos[i]
-            left, right = (
-                dot4(w_plus(t, plus(c)), content(n)),
-                dot4(w_minus(t, minus(c)), content(n)),
-            )
+            left = dot4(w_plus(t, plus(c)), content(n))
+            right = dot4(w_minus(t, minus(c)), content(n))
             with_selectron, c_selectron = _vertex(selectron, c.mass, n.mass, (left, right))
             with_sneutrino, _ = _vertex(sneutrino, c.mass, n.mass, (right, left))
             u, v = c.wino_minus, c.wino_plus

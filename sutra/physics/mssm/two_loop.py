@@ -39,12 +39,10 @@ def set_gaugeless(gaugeless: Tree, t: Tree, m_a2: float) -> None:
         set_mass(gaugeless.even[i].mass, gaugeless.odd[i].mass.m, t.ln_q2)
     for k in range(THIRD_FAMILY):
         source, f = t.flavours[k], gaugeless.flavours[k]
-        f.y, f.a, f.soft_left, f.soft_right = (
-            source.y,
-            source.a,
-            source.soft_left,
-            source.soft_right,
-        )
+        f.y = source.y
+        f.a = source.a
+        f.soft_left = source.soft_left
+        f.soft_right = source.soft_right
 
 
 @kernel

@@ -55,10 +55,8 @@ class Extent:
 
     def include(self, values: Floats) -> None:
         values = values[np.abs(values) < 1e300]
-        self.low, self.high = (
-            min(self.low, values.min(initial=np.inf)),
-            max(self.high, values.max(initial=-np.inf)),
-        )
+        self.low = min(self.low, values.min(initial=np.inf))
+        self.high = max(self.high, values.max(initial=-np.inf))
         self.least_positive = min(self.least_positive, values.min(initial=np.inf, where=values > 0))
 
 

@@ -185,10 +185,8 @@ def _chosen(record: Record, numbers: list[int]) -> Plate:
 
 
 def _front(record: Record) -> Iterator[Plate]:
-    forms, front = (
-        as_arrays(record.table("forms", ["size", "fitness"])),
-        record.table("front").to_pylist(),
-    )
+    forms = as_arrays(record.table("forms", ["size", "fitness"]))
+    front = record.table("front").to_pylist()
     figure, (axes,) = panels(1)
     spread = np.random.default_rng(0).uniform(-0.25, 0.25, len(forms["size"]))
     axes.plot(

@@ -65,8 +65,7 @@ def _partners(pair: Pair, own: Floats, other: Floats) -> tuple[Integers, Floats]
 def candidates(
     pair: Pair, footprints: list[Footprint], rows: list[Integers], cross_pair: bool
 ) -> Candidates:
-    """Among these rows: each point with its closest partner, or else with the one it was drawn
-    with."""
+    """Among these rows: each point with its closest partner, or with the one it was drawn with."""
     a, b = pair.compared(footprints[0].values, footprints[1].values)
     rows_a, rows_b = rows
     if not (cross_pair and len(rows_a) and len(rows_b)):

@@ -60,10 +60,8 @@ class Discriminate(Study):
         self.pairs = [
             Pair(i, two, observables, measure) for i, two in enumerate(combinations(models, 2), 1)
         ]
-        budget, share = (
-            self.search.max_evaluations,
-            settings.explore_share if settings.refine else 1,
-        )
+        budget = self.search.max_evaluations
+        share = settings.explore_share if settings.refine else 1
         self.engines = [
             self.engine(list(pair.models), budget and int(share * budget) // 2)
             for pair in self.pairs
@@ -160,8 +158,7 @@ class Discriminate(Study):
         verdict: Table,
         tables: Tables,
     ) -> list[pa.Table]:
-        """The stages after pairing. Adds to the verdict and the tables, and returns the pairs
-        found."""
+        """The stages after pairing. Adds to the verdict and the tables; returns the pairs found."""
         settings, total = self.settings, self.search.max_evaluations or np.inf
         varied = variations(pair, self.catalogue) if settings.sensitivity else {}
         left = total * (1 - _SENSITIVITY_SHARE * bool(varied)) - verdict["search_evaluations"]

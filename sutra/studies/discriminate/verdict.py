@@ -21,8 +21,7 @@ def agreeing(pair: Pair, delta: np.ndarray, best: float) -> int:
 
 
 def distinct_minima(pair: Pair, found: Arrays) -> tuple[Integers, Integers]:
-    """The row of the best search into each minimum, best first, and how many searches ended
-    there."""
+    """The row of the best search into each minimum, best first, and how many ended there."""
     delta = found["value"]
     spectra = np.hstack(pair.compared(found["values0"], found["values1"]))
     rows: list[int] = []
@@ -62,9 +61,9 @@ def variations(pair: Pair, catalogue: Catalogue) -> dict[str, list[Side]]:
         for model in pair.models
     ]
     if any(limited):
-        for name, slack in (("looser", HIGGS_ERROR), ("tighter", -HIGGS_ERROR)):
+        for name, shift in (("lower", -HIGGS_ERROR), ("higher", HIGGS_ERROR)):
             varied[f"m_h limits {HIGGS_ERROR:g} GeV {name}"] = [
-                Side(model, slack * has_limit)
+                Side(model, shift * has_limit)
                 for model, has_limit in zip(pair.models, limited, strict=True)
             ]
     return varied
@@ -73,8 +72,7 @@ def variations(pair: Pair, catalogue: Catalogue) -> dict[str, list[Side]]:
 def sensitivity(
     run: Run, pair: Pair, varied: dict[str, list[Side]], minima: np.ndarray, budget: float
 ) -> Table:
-    """Delta under each variation, minimised afresh from the best minima; NaN if nothing is
-    allowed."""
+    """Delta under each variation, minimised afresh from the best minima; NaN if none is allowed."""
     stage, points = f"sensitivity {pair.number}", minima[:_BASINS_TRIED]
     if not run.state(stage):
         run.progress.stage("Varying the theory errors")

@@ -1,5 +1,4 @@
-"""Which observables to measure: the set of k whose largest relative difference cannot be made
-small.
+"""Which observables to measure: the k whose largest relative difference cannot be made small.
 
 Every allowed pair that has been seen is a witness: it bounds the worth of every set from above.
 The set with the highest bound is minimised afresh, which adds witnesses, until the leader is a

@@ -74,8 +74,7 @@ class Viability:
         return values
 
     def described(self, form: Form, values: Floats, fitness: float) -> dict[str, Any]:
-        """With as few digits as keep its fitness. The figures are those of the formula as
-        printed."""
+        """With as few digits as keep its fitness, and the figures of the formula as printed."""
         for digits in _DIGITS:
             short = np.array([[_rounded(value, digits).value for value in values]])
             scale = np.nan_to_num(self.scorer(form)(short, True)["scale"][0], nan=1.0)

@@ -25,8 +25,7 @@ def _refusal(cause: str) -> InputError:
 
 
 class Census:
-    """A unit is a block of (c3, ..., c6). Only c5 >= 0 is sifted, and mirror images give the
-    rest."""
+    """A unit is a block of (c3, ..., c6). Only c5 >= 0 is sifted; mirror images give the rest."""
 
     def __init__(self, model: InflatonModel) -> None:
         from sutra.physics.inflaton.sieve import Cells, Sieve  # numba is slow to import

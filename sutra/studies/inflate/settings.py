@@ -13,9 +13,7 @@ class InflateSettings(Settings):
 
     potential: str | None = None
     """`polynomial` (the default), `cosine`, `exponential`, or a table under `[models]`. With
-    `gp`, the model
-    whose
-    data and mode are used: `form` by default."""
+    `gp`, the model whose data and mode are used: `form` by default."""
     walk: bool | None = None
     """Walk outward from each viable find. Left out: on if the parameters are discrete and the
     config names no method."""

@@ -38,8 +38,7 @@ class Lattice:
         return (self.rungs(keys) + 0.5) / self.levels
 
     def moves(self) -> list[Integers]:
-        """By kind, cheapest first. A move takes a coefficient a rung away from zero, or towards
-        it."""
+        """By kind, cheapest first. A move takes a coefficient a rung towards zero or away."""
         count = len(self.levels)
         # all at once rescales V, which changes little but its amplitude
         single = np.vstack([np.eye(count), np.ones(count)]).astype(np.int64)

@@ -1,0 +1,80 @@
+"""Writes docs/reference.md from the settings classes. A test fails if the two differ."""
+
+import ast
+import inspect
+import json
+from itertools import pairwise
+from pathlib import Path
+
+from sutra.config.measurements import Measurement
+from sutra.config.top_level import COMMANDS, TopLevel
+from sutra.engines.engine import SearchSettings
+from sutra.engines.methods import ENGINES, engine_class
+from sutra.models import mssm
+from sutra.models.catalogue import KINDS, kind_class
+from sutra.models.criteria import Criteria
+from sutra.models.parameters import Ladder, ParameterSettings
+from sutra.models.settings import ModelSettings
+from sutra.models.standard_model import StandardModel
+from sutra.studies.study import study_class
+
+PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
+INTRODUCTION = """# Config reference
+
+Every key, as the code has it. `scripts/config_reference.py` writes this page.
+[Configs](configs.md) explains the syntax.
+"""
+
+
+def descriptions(schema):
+    """The string under each field, with those of base classes first."""
+    found = {}
+    for cls in reversed(schema.__mro__):
+        if cls.__module__.startswith("sutra"):
+            for field, below in pairwise(ast.parse(inspect.getsource(cls)).body[0].body):
+                if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr):
+                    found[field.target.id] = " ".join(below.value.value.split())
+    return found
+
+
+def section(title, schema, shared=()):
+    """Without the keys that are the same in `shared`, the fields of a section above."""
+    texts, rows = descriptions(schema), []
+    for name, field in schema.model_fields.items():
+        if name not in shared or shared[name].default != field.default:
+            value = round(field.default, 8) if isinstance(field.default, float) else field.default
+            default = "" if field.is_required() or value is None else f"`{json.dumps(value)}`"
+            rows.append(f"| `{name}` | {default} | {texts[name].replace('|', '&#124;')} |")
+    table = ["| key | default | meaning |", "|---|---|---|", *rows, ""] if rows else []
+    return "\n".join([f"## {title}", "", " ".join(schema.__doc__.split()), "", *table])
+
+
+def page():
+    methods = {name: engine_class(name).schema for name in ENGINES}
+    methods |= study_class("inflate").own_methods
+    inner = {
+        "A parameter": ParameterSettings,
+        "`ladder`": Ladder,
+        "`sm`": StandardModel,
+        "`gauge_mediation`": mssm.GaugeMediation,
+        "`anomaly_mediation`": mssm.AnomalyMediation,
+        "`extra_matter`": mssm.ExtraMatter,
+        "`data`": Criteria,
+        "A measurement": Measurement,
+    }
+    sections = [INTRODUCTION, section("Top level", TopLevel)]
+    sections += [section(name, study_class(name).schema) for name in COMMANDS]
+    sections.append(section("`[search]`", SearchSettings))
+    for name, schema in methods.items():
+        is_engine = issubclass(schema, SearchSettings)
+        shared = SearchSettings.model_fields if is_engine else {"method": schema.model_fields["method"]}
+        sections.append(section(f"Method {name}", schema, shared))
+    sections.append(section("`[models.NAME]`", ModelSettings))
+    sections += [
+        section(f"Kind {kind}", kind_class(kind).schema, ModelSettings.model_fields) for kind in KINDS
+    ]
+    return "\n".join(sections + [section(*item) for item in inner.items()])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
