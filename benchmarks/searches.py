@@ -2,6 +2,7 @@
 
 import tomllib
 from contextlib import suppress
+from unittest.mock import patch
 
 import cma
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.optimize import differential_evolution
 
 from benchmarks.common import CONFIGS, built_in, scratch_run, show
 from sutra.runs.workers import Workers
+from sutra.studies import refinement
 from sutra.studies.discriminate.measures import PaperDelta
 
 PAIRS = ("gut_vs_euf", "mir_vs_euf", "mir_vs_gut")
@@ -78,6 +80,28 @@ def _paper(pair, goal, seed):
     return min(spent[history["delta"].to_numpy() <= goal], default=np.inf)
 
 
+def traced(config, seed, *overrides):
+    """Each allowed pair that a local search met, as (spectra so far, Delta)."""
+    trace, answers = [], refinement._answers
+
+    def watched(run, asked):
+        found = list(answers(run, asked))
+        for (problem, _), (a, b) in zip(asked, found, strict=True):
+            is_one_pair = len(a.values) == len(b.values) == 1
+            if is_one_pair and (a.margins > 0).all() and (b.margins > 0).all():
+                trace.append(
+                    (run.evaluations, np.linalg.norm(problem.residuals(a.values, b.values)))
+                )
+        return found
+
+    overrides = ["discriminate.sensitivity=false", *overrides]
+    with (
+        patch.object(refinement, "_answers", watched),
+        scratch_run(config, seed, overrides=overrides),
+    ):
+        return [(spent, delta) for spent, delta in trace if np.isfinite(delta)]
+
+
 def _cell(needed):
     median = np.median(needed)
     text = f"{median:,.0f}" if median < np.inf else f"over {BUDGET:,}"
@@ -86,15 +110,9 @@ def _cell(needed):
 
 def _row(pair, seeds):
     names = tomllib.loads((CONFIGS / f"{pair}.toml").read_text())["discriminate"]["models"]
-    starts = []
-    for seed in seeds:
-        with scratch_run(CONFIGS / f"{pair}.toml", seed) as record:
-            starts.append(record.table("starts").to_pylist())
-    goal = min(row["delta"] for rows in starts for row in rows) / 0.99
-    ours = [
-        min((row["evaluations"] for row in rows if row["delta"] <= goal), default=np.inf)
-        for rows in starts
-    ]
+    traces = [traced(CONFIGS / f"{pair}.toml", seed) for seed in seeds]
+    goal = min(delta for trace in traces for _, delta in trace) / 0.99
+    ours = [min((n for n, delta in trace if delta <= goal), default=np.inf) for trace in traces]
     peers = [[_paper(pair, goal, seed) for seed in seeds]]
     peers += [[_peer(search, names, goal, seed) for seed in seeds] for search in (cma_es, scipy_de)]
     return pair, *map(_cell, (ours, *peers))

@@ -67,11 +67,14 @@ def page():
     sections.append(section("`[search]`", SearchSettings))
     for name, schema in methods.items():
         is_engine = issubclass(schema, SearchSettings)
-        shared = SearchSettings.model_fields if is_engine else {"method": schema.model_fields["method"]}
+        shared = (
+            SearchSettings.model_fields if is_engine else {"method": schema.model_fields["method"]}
+        )
         sections.append(section(f"Method {name}", schema, shared))
     sections.append(section("`[models.NAME]`", ModelSettings))
     sections += [
-        section(f"Kind {kind}", kind_class(kind).schema, ModelSettings.model_fields) for kind in KINDS
+        section(f"Kind {kind}", kind_class(kind).schema, ModelSettings.model_fields)
+        for kind in KINDS
     ]
     return "\n".join(sections + [section(*item) for item in inner.items()])
 

@@ -32,7 +32,10 @@ def test_examples(page):
             Path(name[1]).write_text(text, "utf-8")
         elif language in RUNNERS:
             done = subprocess.run(
-                [*RUNNERS[language], text], capture_output=True, text=True, env=os.environ | {"PATH": path}
+                [*RUNNERS[language], text],
+                capture_output=True,
+                text=True,
+                env=os.environ | {"PATH": path},
             )
             assert done.returncode == 0, text + done.stderr
 

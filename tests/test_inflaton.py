@@ -129,3 +129,19 @@ def test_ones_own_windows():
 def test_a_step_is_no_potential():
     with pytest.raises(InputError, match="not smooth"):
         single("max(phi, 1)")
+
+
+def test_the_mode_equations_differ_by_the_second_order_of_slow_roll():
+    """Stewart and Lyth's corrections, from our first-order n_s, r and running."""
+    solved, c = read_columns(DATA / "mode_equations.csv"), np.euler_gamma + np.log(2) - 2
+    for i, potential in enumerate(solved["potential"]):
+        ours = single(str(potential), vacuum_window=5, field_range=30, max_excursion=25)
+        epsilon = ours["r"] / 16
+        eta = (ours["n_s"] - 1 + 6 * epsilon) / 2
+        xi2 = 8 * epsilon * eta - 12 * epsilon**2 - ours["alpha_s"] / 2
+        tilt = -(5 / 3 + 12 * c) * epsilon**2 + (8 * c - 1) * epsilon * eta + eta**2 / 3
+        tilt -= (c - 1 / 3) * xi2
+        ratio = 1 + 2 / 3 * (3 * c - 1) * (2 * epsilon - eta)
+        assert ours["allowed"]
+        assert ours["n_s"] + 2 * tilt == pytest.approx(solved["n_s"][i], abs=1e-4)
+        assert ours["r"] * ratio == pytest.approx(solved["r"][i], rel=2e-3)

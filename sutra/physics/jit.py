@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import get_host_cpu_features
 from numba.core import event
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
@@ -38,7 +39,8 @@ def inlined(function: Function) -> Function:
 @cache
 def _cache_directory(package: Path) -> Path | None:
     """Named for the sources that a package's kernels can call, as numba misses changes in those."""
-    digest = hashlib.sha256(numba.__version__.encode())
+    # and for the CPU: unlike nodes that compile at once would give their files the same name
+    digest = hashlib.sha256(f"{numba.__version__} {get_host_cpu_features().flatten()}".encode())
     for source in sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")}):
         digest.update(source.read_bytes())
     root = Path(os.environ.get("SUTRA_CACHE_DIR") or user_cache_path("sutra"))

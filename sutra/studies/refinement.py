@@ -16,7 +16,7 @@ from sutra.runs.run import Run
 from sutra.studies.points import evaluate, value_names
 
 DEFAULT_STARTS = 48  # where no budget limits them
-_WAVE = 16  # searches that share each batch
+_FIRST_WAVE, _WAVE = 4, 16  # searches that share each batch; the most promising go ahead
 _STEPS = 60
 _TOUCHING = 1e-4  # a margin or a distance from a bound that counts as none
 
@@ -201,7 +201,7 @@ def refine(run: Run, stage: str, problem: Problem, starts: Floats, budget: float
     run.progress.stage("Refining")
     while begun < len(starts) and not (found and (found["value"] <= problem.enough).sum() >= 2):
         per_start = spent / begun if begun else per_start
-        affordable = min(_WAVE, (budget - spent) / per_start)
+        affordable = min(max(begun, _FIRST_WAVE), _WAVE, (budget - spent) / per_start)
         if affordable < 1 and (begun or budget < len(problem.sides)):
             break
         wave, before = starts[begun : begun + max(1, int(affordable))], run.evaluations

@@ -37,8 +37,9 @@ class DiscriminateSettings(Settings):
     """Run local searches from the best pairs of distinct basins."""
     starts: Annotated[Count, Field(le=10_000)] | None = None
     """The most local searches. Left out: as many as `max_evaluations` allows, or else 48."""
-    explore_share: Annotated[float, Field(gt=0, lt=1)] = 0.25
-    """With `refine`: the engine's share of `max_evaluations`."""
+    explore_share: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """With `refine`: the engine's share of `max_evaluations`. Left out: 0.25, or 0.1 if `random`
+    samples MSSM models, whose smooth spectra repay local searches more."""
     sensitivity: bool = True
     """With `refine`, for MSSM models: minimise again with Q and the Higgs mass limits moved."""
     footprints: bool = True

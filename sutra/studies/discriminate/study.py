@@ -56,12 +56,18 @@ class Discriminate(Study):
                 raise InputError("can be off only if cross_pair and refine are", "footprints")
             if settings.which_masses and not settings.refine:
                 raise InputError("needs refine = true", "which_masses")
-        self.settings = settings.model_copy(update={"observables": observables})
+        is_smooth = self.search.method == "random" and all(
+            model.settings.kind == "mssm" for model in models
+        )
+        share = settings.explore_share or (0.1 if is_smooth else 0.25)
+        self.settings = settings.model_copy(
+            update={"observables": observables, "explore_share": share}
+        )
         self.pairs = [
             Pair(i, two, observables, measure) for i, two in enumerate(combinations(models, 2), 1)
         ]
         budget = self.search.max_evaluations
-        share = settings.explore_share if settings.refine else 1
+        share = share if settings.refine else 1
         self.engines = [
             self.engine(list(pair.models), budget and int(share * budget) // 2)
             for pair in self.pairs
