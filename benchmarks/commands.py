@@ -9,7 +9,7 @@ from benchmarks.common import CONFIGS, built_in, random_points, show, timed_stud
 from benchmarks.targets import modes
 
 SHIPPED = {
-    "discriminate": ("smoke", "gut_vs_euf", "mir_vs_euf", "all_pairs", "today", "paper/gut_vs_euf"),
+    "discriminate": ("smoke", "gut_vs_euf", "mir_vs_euf", "all_pairs", "today"),
     "fit": ("natural",),
     "scan": ("hw_a", "hw_b", "cmssm_higgs"),
     "inflate": ("sextic", "exponential", "paper/cosine", "discover", "paper/reinforce"),

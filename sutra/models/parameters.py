@@ -84,7 +84,7 @@ class Discrete:
         self.bits = (self.levels - 1).bit_length()
 
     def decode(self, u: Floats, _: Arrays) -> Floats:
-        return self.values[np.minimum((u * self.levels).astype(np.intp), self.levels - 1)]
+        return self.values.take((u * self.levels).astype(np.intp), mode="clip")
 
     def encode(self, values: Floats, _: Arrays) -> Floats:
         order = np.argsort(self.values, kind="stable")

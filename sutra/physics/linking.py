@@ -26,8 +26,7 @@ def as_one_module(entry: str) -> Iterator[None]:
             for function in self._final_module.functions if self.name == entry else ():
                 if function.linkage == Linkage.linkonce_odr:
                     function.linkage = Linkage.internal
-            if not self._is_part():
-                super()._optimize_final_module()
+            super()._optimize_final_module()
 
         def _finalize_final_module(self) -> None:
             if self._is_part():

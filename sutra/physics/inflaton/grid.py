@@ -8,7 +8,6 @@ import numpy as np
 from sutra.physics.inflaton.interface import Settings, Status
 from sutra.physics.inflaton.machine import (
     COUNTING,
-    LANES,
     STRIDE,
     Jet,
     Jets,
@@ -16,6 +15,7 @@ from sutra.physics.inflaton.machine import (
     load_nodes,
     run,
 )
+from sutra.physics.inflaton.monotony import has_no_minimum
 from sutra.physics.inflaton.trajectory import (
     Side,
     Trajectory,
@@ -36,19 +36,23 @@ def _is_minimum(jets: Jets, i: int) -> bool:
 @kernel
 def grid_vacuum(m: Machine, settings: Settings, nodes: Any) -> Vacuum:
     phi_m, lowest, reach = nan, inf, (settings.max_excursion, settings.max_excursion)
-    for first in range(0, len(nodes) - 2, LANES - 2):
-        count = load_nodes(m, nodes, first)
-        jets = run(m, LANES, True)
-        # one pass in vector lanes tells where the minima are
-        finite, leftmost, rightmost = 0, LANES, -1
-        for i in range(LANES):
+    for first in range(0, len(nodes) - 2, STRIDE - 2):
+        count = min(STRIDE, len(nodes) - first)
+        if has_no_minimum(m, nodes[first], nodes[first + count - 1]):
+            continue
+        load_nodes(m, nodes, first, m.stride)
+        jets = run(m, m.stride, True)
+        # sums run in vector lanes, and place a minimum if there is only one
+        finite = minima = places = 0
+        for i in range(m.stride):
             finite += abs(jets.v[i]) < inf
             is_minimum = _is_minimum(jets, i) & (i < count - 2)
-            leftmost = min(leftmost, i if is_minimum else LANES)
-            rightmost = max(rightmost, i if is_minimum else -1)
-        if finite < LANES:
+            minima += is_minimum
+            places += i if is_minimum else 0
+        if finite < STRIDE:
             return Vacuum(Status.NOT_FINITE.value, nan, nan, reach)
-        for i in range(leftmost, rightmost + 1):
+        begin, end = (0, count - 2) if minima > 1 else (places, places + minima)
+        for i in range(begin, end):
             if _is_minimum(jets, i) and jets.v[i + 1] < lowest:
                 phi_m, lowest = m.phi[i + 1], jets.v[i + 1]
     return Vacuum(Status.OK.value if lowest < inf else Status.NO_VACUUM.value, phi_m, lowest, reach)

@@ -169,18 +169,18 @@ def run(m: Machine, count: int, values_only: bool = False) -> Jets:
 
 
 @inlined
-def load_nodes(m: Machine, nodes: Any, first: int) -> int:
+def load_nodes(m: Machine, nodes: Any, first: int, lanes: int) -> int:
     """Fill every lane, as a loop's remainder is slow. Returns the count without the repeats."""
     own = nodes[first:]
-    count = min(LANES, len(own))
-    if count < LANES:
+    count = min(lanes, len(own))
+    if count < lanes:
         last = nodes[-1]
-        for i in range(LANES):
+        for i in range(lanes):
             m.phi[i] = last
         for i in range(count):
             m.phi[i] = own[i]
     else:
-        for i in range(LANES):
+        for i in range(lanes):
             m.phi[i] = own[i]
     return count
 
