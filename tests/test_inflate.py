@@ -109,6 +109,7 @@ def test_reinforcement_beats_a_random_walk_on_the_toy(run):
         for rate in (0.01, 0)
     )
     assert np.mean(trained["mean_fitness"]) > np.mean(random["mean_fitness"]) + 0.5
+    assert np.sum(trained["viable"]) > 3 * np.sum(random["viable"]) > 0
 
 
 @pytest.mark.parametrize(

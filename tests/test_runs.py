@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from sutra.runs.progress import Progress
 from sutra.runs.stopping import Stopped, Stopper
 from sutra.studies.launch import Options
 from sutra.studies.merge import merge
-from tests.helpers import COMMAND, checksums, formula, sutra, written
+from tests.helpers import COMMAND, DATA, checksums, formula, sutra, written
 
 MODELS = {
     "a": formula({"u": "x", "v": "1 + x * y"}, ["x + y < 3.5"], x=(1, 2), y=(1, 2)),
@@ -258,3 +259,14 @@ def test_init_and_check(study):
     sutra("init", study)
     assert "never overwritten" in sutra("init", study, status=2).stderr
     assert "should take about" in sutra("check", f"{study}.toml").stdout
+
+
+@pytest.mark.parametrize("study", ["scan", "discriminate"])
+def test_a_run_of_format_1_opens_and_can_be_extended(study):
+    shutil.copytree(DATA / "format1" / study, "old")
+    old = api.load("old")
+    assert old.result["found"]
+    sutra("report", "old", "--out", "report")
+    more = "search.iterations=3" if study == "scan" else "search.max_evaluations=400"
+    grown = api.run("old/config.toml", out="old", resume=True, overrides=[more])
+    assert grown.result["evaluations"] > old.result["evaluations"]

@@ -13,7 +13,6 @@ from sutra.errors import InputError
 
 _HIDDEN = 64
 _OFFSET = -1.0  # the reward of a move that gains nothing
-_ENTROPY = 0.01
 _MOST_MOVES = 1_000_000  # in a generation
 
 
@@ -26,10 +25,13 @@ class ReinforceSettings(SearchSettings):
     """Between two updates. Each starts at random, and ends on a viable potential."""
     moves: Annotated[Count, Field(le=1000)] = 32
     """The longest episode. A move changes one coefficient by one rung."""
-    learning_rate: Annotated[float, Field(ge=0, le=1)] = 0.01
+    learning_rate: Annotated[float, Field(ge=0, le=1)] = 0.02
     """Adam's. With 0 the agent is a random walk."""
-    discount: Probability = 0.95
-    """Of later rewards."""
+    discount: Probability = 0.0
+    """Of later rewards. A far-sighted agent learns to step off a cliff in the fitness, for the
+    reward of climbing back."""
+    entropy: Annotated[float, Field(ge=0, le=100)] = 0.3
+    """The weight of the bonus that keeps the policy exploring."""
 
 
 def _policy(weights: Arrays, features: Floats) -> tuple[Floats, Floats]:
@@ -135,9 +137,8 @@ class Reinforce(Engine):
         taken = np.eye(2 * self.dimensions)[state["actions"][moved]]
         surprise = -np.log(chances + 1e-300)
         by_logit = self._advantages(state)[:, None] * (taken - chances)
-        by_logit += (
-            _ENTROPY * chances * (surprise - (chances * surprise).sum(axis=1, keepdims=True))
-        )
+        surprise -= (chances * surprise).sum(axis=1, keepdims=True)
+        by_logit += self.settings.entropy * chances * surprise
         by_hidden = by_logit @ weights["second"].T * (1 - hidden**2)
         gradients = {
             "first": features.T @ by_hidden,

@@ -81,6 +81,8 @@ def _history(pair: _Pair) -> Plate:
     axes[0].set(
         ylabel=r"fitness, $1/\Delta$", yscale="log" if pair.best["fitness"] > 1e3 else "linear"
     )
+    if axes[0].get_yscale() == "linear":
+        axes[0].set_ylim(0, 1.1 * pair.best["fitness"])
     for panel in axes:
         whole_ticks(panel)
     figure.legend(loc="outside right upper")
