@@ -43,13 +43,14 @@ def test_running_parameters_agree_with_softsusy_at_each_scale(name):
     assert len(rows) >= 3
     # With m_A^2 < 0 at M_Z, SOFTSUSY has another prescription, whose effect grows with the scale.
     differs = running["row"][rows][running["b"][rows] < 0]
-    for i in rows[~np.isin(running["row"][rows], differs) | (running["scale"][rows] != "high")]:
+    for i in rows:
+        tolerance = 1e-2 if running["row"][i] in differs else 1e-3
         at = spectra[int(running["row"][i]) - 1][f"at_{running['scale'][i]}"]
         values = dict(zip(RUNNING, at["values"], strict=True))
         # where g1 = g2 depends exponentially on the couplings, so it is compared in the logarithm
         assert np.log(at["scale"]) == pytest.approx(np.log(running["Q"][i]), rel=4e-4)
         for key in ("g1", "g2", "g3", "y_t", "y_b", "y_tau", "M1", "M2", "M3", "mQ2_1", "mD2_3"):
-            assert values[key] == pytest.approx(running[key][i], rel=3e-3), key
+            assert values[key] == pytest.approx(running[key][i], rel=tolerance), key
 
 
 def test_the_papers_table():

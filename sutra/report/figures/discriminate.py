@@ -222,7 +222,7 @@ def _which(pair: _Pair, rows: list[dict[str, Any]]) -> Plate:
                 (-2, 6),
                 textcoords="offset points",
                 fontsize=8,
-                ha="right" if height else "center",
+                ha="right",
             )
     axes.set(
         xlabel="number of observables measured",
