@@ -30,7 +30,7 @@ def built_in(name, **changes):
     return Catalogue(Document({"models": {name: changes}}))[name]
 
 
-def random_points(model, count, seed):
+def random_points(model, count, seed=0):
     return model.space.decode(np.random.default_rng(seed).random((count, len(model.space.axes))))
 
 

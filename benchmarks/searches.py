@@ -80,7 +80,7 @@ def _paper(pair, goal, seed):
     return min(spent[history["delta"].to_numpy() <= goal], default=np.inf)
 
 
-def traced(config, seed, *overrides):
+def _traced(config, seed):
     """Each allowed pair that a local search met, as (spectra so far, Delta)."""
     trace, answers = [], refinement._answers
 
@@ -94,7 +94,7 @@ def traced(config, seed, *overrides):
                 )
         return found
 
-    overrides = ["discriminate.sensitivity=false", *overrides]
+    overrides = ["discriminate.sensitivity=false"]
     with (
         patch.object(refinement, "_answers", watched),
         scratch_run(config, seed, overrides=overrides),
@@ -110,7 +110,7 @@ def _cell(needed):
 
 def _row(pair, seeds):
     names = tomllib.loads((CONFIGS / f"{pair}.toml").read_text())["discriminate"]["models"]
-    traces = [traced(CONFIGS / f"{pair}.toml", seed) for seed in seeds]
+    traces = [_traced(CONFIGS / f"{pair}.toml", seed) for seed in seeds]
     goal = min(delta for trace in traces for _, delta in trace) / 0.99
     ours = [min((n for n, delta in trace if delta <= goal), default=np.inf) for trace in traces]
     peers = [[_paper(pair, goal, seed) for seed in seeds]]

@@ -2,6 +2,7 @@ import numpy as np
 import pyslha
 import pytest
 
+from benchmarks.common import random_points
 from sutra.models.slha_output import slha_text
 from sutra.physics.mssm.interface import MASSES, PDG_CODES, RUNNING
 from tests.helpers import DATA, model, parameters_in, point, read_columns
@@ -12,10 +13,6 @@ CMSSM = {"m0": 500, "m12": 800, "a0": -900, "tan_beta": 20, "sign_mu": 1}
 
 def masses(values):
     return np.column_stack([values[name] for name in MASSES])
-
-
-def random_points(of, count, seed=0):
-    return of.space.decode(np.random.default_rng(seed).random((count, len(of.space.axes))))
 
 
 @pytest.mark.parametrize("name", MODELS)

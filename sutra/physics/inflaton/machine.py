@@ -169,8 +169,8 @@ def run(m: Machine, count: int, values_only: bool = False) -> Jets:
 
 
 @inlined
-def load_nodes(m: Machine, nodes: Any, first: int, lanes: int) -> int:
-    """Fill every lane, as a loop's remainder is slow. Returns the count without the repeats."""
+def load_nodes(m: Machine, nodes: Any, first: int, lanes: int) -> None:
+    """Fill every lane, as a loop's remainder is slow; the last node repeats."""
     own = nodes[first:]
     count = min(lanes, len(own))
     if count < lanes:
@@ -182,7 +182,6 @@ def load_nodes(m: Machine, nodes: Any, first: int, lanes: int) -> int:
     else:
         for i in range(lanes):
             m.phi[i] = own[i]
-    return count
 
 
 @inlined
