@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from benchmarks.common import built_in, random_points, show
-from sutra.numerics.jit import OPTIONS
+from sutra.numerics.compiler.declarations import OPTIONS, register_kernels
 from sutra.physics.mssm.kernels import spectrum
 from sutra.physics.mssm.kernels.iteration import solve
 from sutra.physics.mssm.kernels.poles.resummed_higgs import resummed_mass
@@ -52,6 +52,7 @@ def _microseconds(name, seed):
 
 
 def main(options):
+    register_kernels()
     show(
         "µs a spectrum, by stage",
         ["model", "passes", *STAGES],

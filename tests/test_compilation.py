@@ -1,8 +1,4 @@
-"""The cache of kernels, on a small one in a copy of the package.
-
-Only large kernels round differently without `linking`, so scripts/check-wheel, which has to
-compile those anyway, compares their first run with their second.
-"""
+"""The cache of kernels, on a small one in a copy of the package."""
 
 import os
 import shutil
@@ -24,7 +20,6 @@ def series(x, scale):
     return total
 """
 ENTRY = """
-import numpy as np
 from sutra.numerics.jit import entry_point
 from sutra.toy.kernels.inner.part import series
 
@@ -32,19 +27,25 @@ from sutra.toy.kernels.inner.part import series
 def fill(x, out):
     for i in range(len(x)):
         out[i] = series(x[i], 7.0) + series(1 - x[i], 7.0) + series(0.5 * x[i], 7.0)
+"""
+SCRIPT = """
+import sys
+import numpy as np
+from sutra.toy.kernels.entry import fill
 
 x = np.random.default_rng(0).random(1000)
 out = np.empty_like(x)
 fill(x, out)
 print(out.tobytes().hex())
+assert "numba" not in sys.modules
 """
 
 
-def run_toy():
+def run_toy(cache="cache"):
     """The bits of the result, and whether the kernel had to be compiled."""
     done = subprocess.run(
-        [sys.executable, "-B", "-c", "import sutra.toy.kernels.entry"],
-        env=os.environ | {"SUTRA_CACHE_DIR": "cache", "PYTHONPATH": "."},
+        [sys.executable, "-B", "-c", SCRIPT],
+        env=os.environ | {"SUTRA_CACHE_DIR": cache, "PYTHONPATH": "."},
         capture_output=True,
         text=True,
         check=True,
@@ -62,8 +63,8 @@ def test_a_cached_kernel_gives_the_same_bits_until_a_source_changes():
     fresh, was_compiled = run_toy()
     assert was_compiled
     assert run_toy() == (fresh, False)
+    assert run_toy(cache=str(part / "cannot be made")) == (fresh, True)
 
-    # numba itself watches only the entry point's own file
     part.write_text(PART.replace("3.0", "4.0"))
     changed, was_compiled = run_toy()
     assert was_compiled

@@ -1,4 +1,3 @@
-import numba
 import numpy as np
 import pytest
 
@@ -6,6 +5,7 @@ from sutra.numerics.records import layout
 from sutra.physics.hw.kernels import doublets
 from sutra.physics.hw.kernels.interface import M_W, M_Z, PHOTON, TOP, G, Z
 from tests.helpers import DATA, model, parameters_in, point, read_columns
+from tests.kernels import compiled
 
 POINT = {"tan_beta": 3, "mu": 400, "a_t": 600, "a_b": -300, "m_sf": 350, "m2": 250}
 SETS = ("tb", "other_fermions", "stop_sbottom", "other_sfermions", "ino")
@@ -73,7 +73,7 @@ def test_supersymmetric_limit():
 
 def test_goldstone_couplings_of_inos_follow_from_those_of_the_w():
     inos = np.zeros(1, layout(doublets.Inos)).view(np.recarray)[0]
-    diagonalise = numba.njit(lambda *arguments: doublets.diagonalise_inos(*arguments))
+    diagonalise = compiled(lambda *arguments: doublets.diagonalise_inos(*arguments))
     cos, sin = np.cos(1.2), np.sin(1.2)
     diagonalise(inos, np.rec.array([(400.0, 250.0)], names="mu,m2")[0], cos, sin)
     for j in range(4):

@@ -4,7 +4,6 @@ from math import log, pi, sqrt
 from types import SimpleNamespace
 
 import mpmath
-import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -17,6 +16,7 @@ from sutra.physics.mssm.kernels.observables.muon_one_loop import (
     neutralino_functions,
 )
 from sutra.physics.mssm.kernels.running.boundary import messenger_thresholds
+from tests.kernels import compiled
 
 LN_Q2 = log(500.0**2)
 sizes = st.floats(1, 4).map(lambda exponent: 10**exponent)
@@ -117,7 +117,7 @@ def test_series_meet_the_full_formulas(functions, edge):
 
 
 def test_small_matrices_against_lapack():
-    singular = numba.njit(lambda top, bottom: matrices.singular_system(top, bottom))
+    singular = compiled(lambda top, bottom: matrices.singular_system(top, bottom))
     for x in np.random.default_rng(1).normal(size=(20, 4, 4)):
         m, rows = x + x.T, np.empty((4, 4))
         matrices.diagonalise(m, rows)

@@ -15,7 +15,7 @@ from sutra.errors import InputError
 from sutra.launching.launch import Options
 from sutra.launching.merge import merge
 from sutra.runs import lock
-from sutra.runs.cpus import available_cpus
+from sutra.cpus import available_cpus
 from sutra.runs.mpi import launched_ranks
 from sutra.runs.progress import Progress
 from sutra.runs.stopping import Stopped, Stopper

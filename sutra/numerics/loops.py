@@ -6,7 +6,6 @@ Names and signs are those of appendix B of Pierce, Bagger, Matchev and Zhang, he
 
 from math import atan2, factorial, log, log1p, pi, sqrt
 
-from sutra.numerics.inlining import outlined
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.special import Number, polynomial
 
@@ -50,7 +49,7 @@ def b0_at_rest(x: Mass, y: Mass) -> float:
     return (x.a0 - y.a0) / gap
 
 
-@outlined
+@kernel
 def b0(s: float, first: Mass, second: Mass) -> float:
     """B0 (eq. B.6), arranged so that nothing cancels when s is far below the masses."""
     if s == 0:

@@ -3,7 +3,6 @@
 from math import copysign, sqrt
 from typing import Any
 
-from sutra.numerics import vectors  # noqa: F401  (gives kernels the arithmetic of `Symmetric`)
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.records import Vector, vector
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from sutra.numerics import vectors  # noqa: F401  (gives kernels the arithmetic of vectors)
 from sutra.numerics.jit import kernel
 
 

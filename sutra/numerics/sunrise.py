@@ -2,8 +2,7 @@
 
 from math import atan2, log, pi, sqrt
 
-from sutra.numerics.inlining import outlined
-from sutra.numerics.jit import inlined
+from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.loops import Mass
 from sutra.numerics.special import ZETA2, clausen, dilog_of_logs
 
@@ -34,7 +33,7 @@ def _xi(x: Mass, y: Mass, z: Mass) -> float:
     return root * (2 * ln_a * ln_b - ln_x * ln_y - 2 * dilogs + 2 * ZETA2)
 
 
-@outlined
+@kernel
 def sunrise(x: Mass, y: Mass, z: Mass) -> float:
     """I(x, y, z), renormalised at Q. The logarithm that a massless state carries drops out."""
     if x.sq > z.sq:

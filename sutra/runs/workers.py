@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Self
 
 from sutra.arrays import Arrays
-from sutra.runs.cpus import available_cpus
+from sutra.cpus import available_cpus
 from sutra.runs.mpi import Ranks
 
 Task = Callable[[Arrays], Arrays]

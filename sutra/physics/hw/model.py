@@ -10,6 +10,7 @@ from sutra.errors import InputError
 from sutra.models.model import Model, Quantity, status_names
 from sutra.models.settings import ModelSettings
 from sutra.physics.hw.kernels import interface
+from sutra.physics.hw.kernels.cross_section import predictions
 
 _OBSERVABLES = {
     "sigma_pb": Quantity("pb", r"\sigma"),
@@ -59,8 +60,6 @@ class HwModel(Model):
         return {"point": points}
 
     def predictions(self, chunk: Arrays) -> Any:
-        from sutra.physics.hw.kernels.cross_section import predictions  # numba is slow to import
-
         return predictions(self.shared, chunk["point"])
 
     def compute(self, chunk: Arrays) -> Arrays:

@@ -1,7 +1,6 @@
 """Every viable sextic of a lattice of coefficients."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,11 +8,11 @@ from sutra.arrays import Arrays, rows_of
 from sutra.errors import InputError
 from sutra.expressions.syntax import number
 from sutra.models.parameters import Discrete
+from sutra.physics.inflaton.kernels.census.sieve import Cells, Sieve
+from sutra.physics.inflaton.kernels.census.tables import Windows
+from sutra.physics.inflaton.kernels.exact.matching import Matching, ln_radiation, rough_efolds
 from sutra.physics.inflaton.kernels.interface import DEGREE
 from sutra.physics.inflaton.model import InflatonModel
-
-if TYPE_CHECKING:
-    from sutra.physics.inflaton.kernels.census.tables import Windows
 
 _MOST_RUNGS = 1024
 _CANDIDATES = 2**22  # potentials in one task
@@ -31,11 +30,8 @@ def _refusal(cause: str) -> InputError:
     return InputError(f"'census' {cause}", "search", "method")
 
 
-def _windows(model: InflatonModel) -> "Windows":
+def _windows(model: InflatonModel) -> Windows:
     """What first-order slow roll must give, somewhere on a viable potential."""
-    from sutra.physics.inflaton.kernels.census.tables import Windows  # numba is slow to import
-    from sutra.physics.inflaton.kernels.exact.matching import Matching, ln_radiation, rough_efolds
-
     data, is_exact = model.settings.data, model.judge.is_exact
     tilt, power = (_TILT_MARGIN, _POWER_MARGIN) if is_exact else (0.0, 1.0)
     low, high = data.m_star_window
@@ -54,11 +50,6 @@ class Sextics:
     """A unit is a block of (c3, ..., c6). Only c5 >= 0 is sifted; mirror images give the rest."""
 
     def __init__(self, model: InflatonModel) -> None:
-        from sutra.physics.inflaton.kernels.census.sieve import (
-            Cells,
-            Sieve,
-        )  # numba is slow to import
-
         self.model, settings, parameters = model, model.settings, model.space.parameters
         terms = model.program.constants[1:]
         self.names = [term.name for term in terms]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from math import inf, nan, sqrt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +10,10 @@ from sutra.arrays import Arrays, Floats
 from sutra.errors import within
 from sutra.expressions import Expression
 from sutra.physics.inflaton.criteria import SPARE_EFOLDS, WINDOWS
+from sutra.physics.inflaton.kernels import evaluator
 from sutra.physics.inflaton.kernels.interface import CONDITIONS, HALF_WIDTH, RULES
 from sutra.physics.inflaton.kernels.tape import Program
 from sutra.physics.inflaton.settings import InflatonSettings
-
-if TYPE_CHECKING:
-    from sutra.physics.inflaton.kernels.evaluator import Verdicts
 
 _SIDES = {"left": -1, "best": 0, "right": 1}
 _FIRST_RANGE, _WIDEST_RANGE = 30.0, 1000.0  # the first is the paper's, so finds keep their vacuum
@@ -84,10 +82,8 @@ class Judge:
 
     def __call__(
         self, program: Program, constants: Floats, in_full: bool, conditions: Any = None
-    ) -> "Verdicts":
+    ) -> evaluator.Verdicts:
         """Unless `in_full`, only a fitness of 0 is exact: a negative one may be an estimate."""
-        from sutra.physics.inflaton.kernels import evaluator  # numba is slow to import
-
         if not self.is_exact:
             return evaluator.on_grid(program.tape, self.rules, self.nodes, constants, in_full)
         conditions = np.ascontiguousarray(self._fixed if conditions is None else conditions)
@@ -97,8 +93,6 @@ class Judge:
         self, program: Program, constants: Floats, conditions: Any, side: float, ln_k: Floats
     ) -> Floats:
         """P_R and P_t of one potential on this side, at ln(k/k_*); NaN where there is no mode."""
-        from sutra.physics.inflaton.kernels import evaluator
-
         rules = self.rules.copy()
         rules["side"] = side
         conditions = self._fixed if conditions is None else conditions

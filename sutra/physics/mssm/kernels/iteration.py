@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from sutra.numerics.anderson import advance, mismatch
 from sutra.numerics.jit import kernel
-from sutra.numerics.lanes import WIDTH
-from sutra.numerics.vectors import write
+from sutra.numerics.compiler.lanes import WIDTH
+from sutra.numerics.compiler.vectors import write
 from sutra.physics.mssm.kernels import passes, unknowns
 from sutra.physics.mssm.kernels.ewsb.two_loop import NO_TERMS
 from sutra.physics.mssm.kernels.interface import SOFT_MASSES, STOPS, Point, Spectrum, Status

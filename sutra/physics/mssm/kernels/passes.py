@@ -9,7 +9,7 @@ from math import exp, log, sqrt
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.matrices import Vec2
-from sutra.numerics.vectors import write
+from sutra.numerics.compiler.vectors import write
 from sutra.physics.mssm.kernels import interface
 from sutra.physics.mssm.kernels.ewsb import conditions
 from sutra.physics.mssm.kernels.ewsb.two_loop import read_terms

@@ -6,7 +6,7 @@ from sutra.numerics.anderson import Mixer
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.matrices import Vec2
 from sutra.numerics.records import Vector, vector
-from sutra.numerics.vectors import reader
+from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.interface import SOFT_MASSES, STOPS, UNIFICATION, Point
 from sutra.physics.mssm.kernels.parameters import Couplings, Running
 from sutra.physics.mssm.kernels.running.boundary import read_soft

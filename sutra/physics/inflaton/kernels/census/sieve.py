@@ -174,14 +174,6 @@ def _sift_cell(
 def _sift(
     tails: Any, cells: Cells, windows: Windows, t: Tables, tail: Tail, memo: Memo, passed: Any
 ) -> None:
-    _sift_tails(tails, cells, windows, t, tail, memo, passed)
-
-
-@kernel
-def _sift_tails(
-    tails: Any, cells: Cells, windows: Windows, t: Tables, tail: Tail, memo: Memo, passed: Any
-) -> None:
-    """A kernel, as those do not count references to their arrays."""
     window = _window_of(tail, cells)
     for i in range(len(tails)):
         c = tails[i, 0], tails[i, 1], tails[i, 2], tails[i, 3]

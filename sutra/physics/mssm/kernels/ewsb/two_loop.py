@@ -6,13 +6,12 @@ from the general form in Martin, hep-ph/0111209; compare Espinosa and Zhang, hep
 
 from math import sqrt
 
-from sutra.numerics.inlining import outlined
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.loops import KAPPA, Mass, set_mass
 from sutra.numerics.matrices import Symmetric, Vec2, dot, times
 from sutra.numerics.records import Vector, vector
 from sutra.numerics.sunrise import sunrise
-from sutra.numerics.vectors import reader
+from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.tree.masses import set_flavour_masses, set_higgs_bosons
 from sutra.physics.mssm.kernels.tree.particles import (
     THIRD_FAMILY,
@@ -70,7 +69,7 @@ def set_gaugeless(gaugeless: Tree, t: Tree, m_a2: float) -> None:
         f.soft_left, f.soft_right = source.soft_left, source.soft_right
 
 
-@outlined
+@kernel
 def _fermion_pair(x: Mass, y: Mass, scalar: Mass, squares: float, product: float) -> float:
     """Martin's f_FFS and f_(FbarFbar)S: two fermions and a scalar.
 

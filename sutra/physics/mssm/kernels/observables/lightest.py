@@ -4,7 +4,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from sutra.numerics.jit import kernel
-from sutra.numerics.vectors import reader
+from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.interface import GRAVITINO, MASSES, PDG_CODES
 from sutra.physics.mssm.kernels.observables.solution import Solution
 

@@ -5,7 +5,7 @@ from math import sqrt
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.matrices import Symmetric, Vec2, along, ordered_eigensystem, perpendicular
-from sutra.numerics.vectors import write
+from sutra.numerics.compiler.vectors import write
 from sutra.physics.mssm.kernels.ewsb.tadpoles import Tadpoles, one_loop_tadpoles
 from sutra.physics.mssm.kernels.interface import Spectrum
 from sutra.physics.mssm.kernels.poles.higgs_self_energies import (

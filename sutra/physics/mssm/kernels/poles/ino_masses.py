@@ -18,7 +18,7 @@ from sutra.numerics.matrices import (
     dot4,
     singular_system,
 )
-from sutra.numerics.vectors import write
+from sutra.numerics.compiler.vectors import write
 from sutra.physics.mssm.kernels.interface import Row4, Spectrum
 from sutra.physics.mssm.kernels.tree.masses import chargino_matrix, neutralino_matrix
 from sutra.physics.mssm.kernels.tree.particles import (

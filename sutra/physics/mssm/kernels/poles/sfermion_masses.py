@@ -2,7 +2,6 @@
 
 from math import sqrt
 
-from sutra.numerics.inlining import outlined
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.matrices import (
@@ -15,7 +14,7 @@ from sutra.numerics.matrices import (
     ordered_eigensystem,
     times,
 )
-from sutra.numerics.vectors import write
+from sutra.numerics.compiler.vectors import write
 from sutra.physics.mssm.kernels.interface import Spectrum
 from sutra.physics.mssm.kernels.poles.scalar_loops import (
     ZERO,
@@ -98,7 +97,7 @@ def _contact_terms(t: Tree, k: int) -> Symmetric:
     return d_terms + exchange + f_terms + seagulls
 
 
-@outlined
+@kernel
 def _boson_loops(t: Tree, k: int, s: float) -> Symmetric:
     """The terms with a sfermion and a gauge or Higgs boson, at momentum s."""
     f, partner = t.flavours[k], t.flavours[k ^ 1]
@@ -123,7 +122,7 @@ def _boson_loops(t: Tree, k: int, s: float) -> Symmetric:
     return total
 
 
-@outlined
+@kernel
 def _fermion_loops(t: Tree, k: int, s: float) -> Symmetric:
     """The terms with a fermion and a gluino, neutralino or chargino, at momentum s."""
     f, partner = t.flavours[k], t.flavours[k ^ 1]

@@ -4,7 +4,7 @@ from math import log1p
 
 from sutra.numerics.jit import kernel
 from sutra.numerics.special import dilog
-from sutra.numerics.vectors import reader
+from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.interface import Point
 from sutra.physics.mssm.kernels.parameters import Couplings, Groups, Soft, Trilinears
 from sutra.physics.mssm.kernels.running.rge import (

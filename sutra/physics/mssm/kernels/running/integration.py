@@ -8,10 +8,10 @@ from math import copysign, inf, log, nan
 from typing import Annotated, Any
 
 from sutra.numerics.jit import inlined, kernel
-from sutra.numerics.lanes import WIDTH, gather, scatter, unless_zero
+from sutra.numerics.compiler.lanes import WIDTH, gather, scatter, unless_zero
 from sutra.numerics.ode import dormand_prince
 from sutra.numerics.records import Vector, components, vector
-from sutra.numerics.vectors import reader, write
+from sutra.numerics.compiler.vectors import reader, write
 from sutra.physics.mssm.kernels.interface import Point
 from sutra.physics.mssm.kernels.parameters import Couplings, Groups, Running
 from sutra.physics.mssm.kernels.running.rge import MSSM_B, beta_all, beta_couplings, strengths

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.records import Vector, vector
-from sutra.numerics.vectors import product
+from sutra.numerics.compiler.vectors import product
 from sutra.physics.mssm.kernels.parameters import (
     Couplings,
     Family,

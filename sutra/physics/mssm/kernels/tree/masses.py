@@ -15,7 +15,7 @@ from sutra.numerics.matrices import (
     perpendicular,
     singular_system,
 )
-from sutra.numerics.vectors import write
+from sutra.numerics.compiler.vectors import write
 from sutra.physics.mssm.kernels.parameters import Running
 from sutra.physics.mssm.kernels.tree.particles import (
     BOTTOM,

@@ -9,7 +9,7 @@ from typing import Annotated
 from sutra.numerics.jit import inlined
 from sutra.numerics.loops import Mass
 from sutra.numerics.matrices import Symmetric, Vec2, Vec4
-from sutra.numerics.vectors import reader
+from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.interface import Row4
 from sutra.physics.mssm.kernels.parameters import Running
 

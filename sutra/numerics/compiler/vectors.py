@@ -10,8 +10,7 @@ from typing import Any, get_type_hints
 from numba import types
 from numba.extending import intrinsic, lower_builtin, overload, type_callable
 
-from sutra.numerics.jit import OPTIONS
-from sutra.numerics.lanes import LANES, WIDTH, LanesType, from_floats
+from sutra.numerics.compiler.lanes import LANES, WIDTH, LanesType, from_floats
 from sutra.numerics.records import VECTORS, layout
 
 
@@ -88,7 +87,7 @@ def product(cls: type) -> Callable[[Any], Any]:
     """Make the decorated function the meaning of `a * b` for two vectors of this class."""
 
     def register(function: Any) -> Any:
-        overload(operator.mul, strict=False, jit_options={"forceinline": True, **OPTIONS})(
+        overload(operator.mul, strict=False, jit_options={"forceinline": True, "_nrt": False})(
             lambda a, b: function if _class_of(a) is _class_of(b) is cls else None
         )
         return function

@@ -1,0 +1,1 @@
+"""Kernels to machine code. Nothing else imports numba, and this runs in a process of its own."""
