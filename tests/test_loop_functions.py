@@ -1,7 +1,7 @@
-"""Kernels are plain Python until something compiles them, so they are called directly here."""
+"""Loop integrals and special functions, in lanes, as the MSSM calculator has them."""
 
-from math import log, pi, sqrt
-from types import SimpleNamespace
+from math import atan2, log, log1p, pi, sqrt
+from typing import Annotated
 
 import mpmath
 import numpy as np
@@ -11,21 +11,68 @@ from hypothesis import strategies as st
 from scipy.integrate import quad
 
 from sutra.numerics import loops, matrices, special, sunrise
+from sutra.numerics.complex_lanes import Complex, complex_dilog
+from sutra.numerics.memory import room_for
 from sutra.physics.mssm.kernels.observables.muon_one_loop import (
     chargino_functions,
     neutralino_functions,
 )
 from sutra.physics.mssm.kernels.running.boundary import messenger_thresholds
-from tests.kernels import compiled
+from tests.kernels import compiled, in_lanes
 
 LN_Q2 = log(500.0**2)
 sizes = st.floats(1, 4).map(lambda exponent: 10**exponent)
 
 
-def mass(m):
-    state = SimpleNamespace()
-    loops.set_mass(state, m, LN_Q2)
-    return state
+class Masses:
+    of: Annotated[list[loops.Mass], 3]
+
+
+new_masses = room_for(Masses, in_lanes=True)
+
+
+@in_lanes
+def two_point(given):
+    """B0, B1, B22-tilde and H, of s and two masses."""
+    s, masses = given[0], new_masses()
+    x, y = masses.of[0], masses.of[1]
+    loops.set_mass(x, given[1], LN_Q2)
+    loops.set_mass(y, given[2], LN_Q2)
+    b = loops.b0(s, x, y)
+    return b, loops.b1(s, x, y, b), loops.b22_tilde(s, x, y, b), loops.loop_h(s, x, y, b)
+
+
+@in_lanes
+def three_masses(given):
+    """C0 at rest, and the vacuum integral I."""
+    m = new_masses().of
+    for i in range(3):
+        loops.set_mass(m[i], given[i], LN_Q2)
+    return loops.c0_at_rest(m[0], m[1], m[2]), sunrise.sunrise(m[0], m[1], m[2])
+
+
+elementary = in_lanes(lambda x: (log(x[0]), log1p(x[0]), atan2(x[0], x[1])))
+dilog_and_clausen = in_lanes(lambda x: (special.dilog(x[0]), special.clausen(x[0])))
+of_logarithms = in_lanes(lambda x: complex_dilog(Complex(x[0], x[1]), Complex(x[2], x[3])))
+messengers = in_lanes(lambda x: messenger_thresholds(x[0]))
+neutralinos = in_lanes(lambda x: neutralino_functions(x[0]))
+charginos = in_lanes(lambda x: chargino_functions(x[0]))
+
+
+def test_elementary_functions_are_good_to_a_few_bits():
+    rng = np.random.default_rng(0)
+    for x, y in rng.normal(size=(2000, 2)) * 10.0 ** rng.choice([-200, -9, 0, 0, 0, 9], (2000, 2)):
+        expected = log(x) if x > 0 else np.nan, log1p(x) if x > -1 else np.nan, atan2(x, y)
+        np.testing.assert_allclose(elementary(x, y)[:3], expected, rtol=1e-15, atol=0)
+    assert np.isnan([elementary(x, 1)[0] for x in (0, np.inf, np.nan)]).all()
+
+
+def test_complex_dilogarithm_takes_the_logarithm_on_any_sheet():
+    rng = np.random.default_rng(0)
+    for z in rng.normal(size=(300, 2)) @ [1, 1j] * 10 ** rng.uniform(-2, 3, 300):
+        u, ln_z = -np.log(1 - z), np.log(z) + 2j * pi * rng.integers(-1, 2)
+        found = complex(*of_logarithms(u.real, u.imag, ln_z.real, ln_z.imag)[:2])
+        assert found == pytest.approx(complex(mpmath.polylog(2, z)), abs=1e-12)
 
 
 def feynman_integral(weight, s, x, y):
@@ -42,26 +89,21 @@ def feynman_integral(weight, s, x, y):
 
 @given(sizes | st.just(0.0), sizes, sizes | st.just(0.0))
 def test_b0_and_b1_equal_their_feynman_integrals(p, m1, m2):
-    s, x, y = p * p, mass(m1), mass(m2)
-    b = loops.b0(s, x, y)
-    assert b == pytest.approx(-feynman_integral(lambda t: 1, s, x.sq, y.sq), abs=1e-6)
-    assert loops.b1(s, x, y, b) == pytest.approx(
-        -feynman_integral(lambda t: t, s, x.sq, y.sq), abs=1e-6
-    )
+    expected = [-feynman_integral(w, p * p, m1 * m1, m2 * m2) for w in (lambda t: 1, lambda t: t)]
+    assert two_point(p * p, m1, m2)[:2] == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("ratio", [1e-6, 0.0499, 0.0501])
 def test_b0_of_equal_masses_on_both_sides_of_its_series(ratio):
-    m = mass(700.0)
-    expected = -feynman_integral(lambda t: 1, ratio * m.sq, m.sq, m.sq)
-    assert loops.b0(ratio * m.sq, m, m) == pytest.approx(expected, abs=1e-13)
+    m = 700.0
+    expected = -feynman_integral(lambda t: 1, ratio * m * m, m * m, m * m)
+    assert two_point(ratio * m * m, m, m)[0] == pytest.approx(expected, abs=1e-13)
 
 
 def test_a_photon_stays_massless():
-    m = mass(173.0)
-    b = loops.b0(0.0, m, m)
-    assert loops.b22_tilde(0.0, m, m, b) == pytest.approx(0, abs=1e-8)
-    assert 2 * loops.loop_h(0.0, m, m, b) + 4 * m.sq * b == pytest.approx(0, abs=1e-8)
+    b, _, b22, h = two_point(0.0, 173.0, 173.0)
+    assert b22 == pytest.approx(0, abs=1e-8)
+    assert 2 * h + 4 * 173.0**2 * b == pytest.approx(0, abs=1e-8)
 
 
 @given(sizes, sizes, sizes)
@@ -71,46 +113,41 @@ def test_c0_at_rest_equals_its_euclidean_integral(a, b, c):
         return -k * k / ((k + a * a) * (k + b * b) * (k + c * c))
 
     expected = quad(integrand, -10, 50, epsabs=0, limit=200)[0]
-    assert loops.c0_at_rest(mass(a), mass(b), mass(c)) == pytest.approx(expected, rel=1e-5)
+    assert three_masses(a, b, c)[0] == pytest.approx(expected, rel=1e-5)
 
 
 @given(st.floats(-50, 0.999))
 def test_dilogarithm(x):
-    assert special.dilog(x) == pytest.approx(float(mpmath.polylog(2, x).real), abs=1e-13)
+    assert dilog_and_clausen(x)[0] == pytest.approx(float(mpmath.polylog(2, x).real), abs=1e-13)
 
 
 @given(st.floats(1e-6, 2 * pi - 1e-6))
 def test_clausen_function(angle):
-    assert special.clausen(angle) == pytest.approx(float(mpmath.clsin(2, angle)), abs=1e-13)
+    assert dilog_and_clausen(angle)[1] == pytest.approx(float(mpmath.clsin(2, angle)), abs=1e-13)
 
 
 def test_vacuum_integral_in_its_closed_limits():
-    m, zero = mass(300.0), mass(0.0)
-    x, ln = m.sq, m.ln
-    assert sunrise.sunrise(zero, m, m) == pytest.approx(x * (-(ln**2) + 4 * ln - 5))
-    assert sunrise.sunrise(zero, zero, m) == pytest.approx(
-        x * (-(ln**2) / 2 + 2 * ln - 2.5 - pi**2 / 6)
-    )
+    m, x, ln = 300.0, 300.0**2, log(300.0**2) - LN_Q2
+    assert three_masses(0, m, m)[1] == pytest.approx(x * (-(ln**2) + 4 * ln - 5))
+    assert three_masses(0, 0, m)[1] == pytest.approx(x * (-(ln**2) / 2 + 2 * ln - 2.5 - pi**2 / 6))
     constant = 3 * sqrt(3) * float(mpmath.clsin(2, 2 * pi / 3))
-    assert sunrise.sunrise(m, m, m) == pytest.approx(x * (-1.5 * ln**2 + 6 * ln - 7.5 + constant))
+    assert three_masses(m, m, m)[1] == pytest.approx(x * (-1.5 * ln**2 + 6 * ln - 7.5 + constant))
 
 
 @given(sizes, sizes)
 def test_vacuum_integral_is_continuous_across_its_threshold(a, b):
-    below, above = (
-        sunrise.sunrise(mass(a), mass(b), mass((a + b) * f)) for f in (1 - 1e-8, 1 + 1e-8)
-    )
+    below, above = (three_masses(a, b, (a + b) * f)[1] for f in (1 - 1e-8, 1 + 1e-8))
     assert below == pytest.approx(above, abs=1e-5 * (a + b) ** 2)
 
 
 def test_messenger_functions_at_the_end_of_their_range():
-    g, f = messenger_thresholds(1 - 1e-9)
+    g, f = messengers(1 - 1e-9)[:2]
     assert (g, f) == pytest.approx((log(4), log(4) + log(4) ** 2 / 2 - pi**2 / 6), abs=1e-6)
 
 
 @pytest.mark.parametrize(
     ("functions", "edge"),
-    [(messenger_thresholds, 0.01), (neutralino_functions, 1.01), (chargino_functions, 0.99)],
+    [(messengers, 0.01), (neutralinos, 1.01), (charginos, 0.99)],
 )
 def test_series_meet_the_full_formulas(functions, edge):
     assert functions(edge - 1e-9) == pytest.approx(functions(edge + 1e-9), abs=2e-6)

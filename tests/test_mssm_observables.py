@@ -6,6 +6,9 @@ from scipy.integrate import quad
 
 from sutra.physics.mssm.kernels.observables.muon_two_loop import pseudoscalar_loop
 from tests.helpers import DATA, model, parameters_in, point, read_columns
+from tests.kernels import in_lanes
+
+f_ps = in_lanes(lambda x: (pseudoscalar_loop(x[0]),))
 
 CMSSM = {"m0": 500, "m12": 800, "a0": -900, "tan_beta": 20, "sign_mu": 1}
 GMSB = {"lambda_susy": 1e5, "m_mess": 2e5, "n5": 3, "tan_beta": 30, "sign_mu": 1}
@@ -74,7 +77,7 @@ def test_the_w_mass_and_the_muons_moment_decouple():
 @pytest.mark.parametrize("z", [0.01, 0.2499, 0.25, 0.2501, 3, 1000])
 def test_the_barr_zee_function_equals_its_integral(z):
     integral = quad(lambda x: np.log(x * (1 - x) / z) / (x * (1 - x) - z), 0, 0.5, limit=200)[0]
-    assert pseudoscalar_loop(z) == pytest.approx(2 * z * integral, rel=1e-6)
+    assert f_ps(z)[0] == pytest.approx(2 * z * integral, rel=1e-6)
 
 
 def test_the_muons_trilinear_term_counts_by_default():

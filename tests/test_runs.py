@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import sutra as api
+from sutra.cpus import available_cpus
 from sutra.errors import InputError
 from sutra.launching.launch import Options
 from sutra.launching.merge import merge
 from sutra.runs import lock
-from sutra.cpus import available_cpus
 from sutra.runs.mpi import launched_ranks
 from sutra.runs.progress import Progress
 from sutra.runs.stopping import Stopped, Stopper

@@ -1,4 +1,4 @@
-"""The two-loop effective potential in limits that are known. Kernels run here as plain Python."""
+"""The two-loop effective potential in limits that are known."""
 
 from math import log, pi, sqrt
 
@@ -7,11 +7,13 @@ import pytest
 
 from sutra.numerics.loops import KAPPA, set_mass
 from sutra.numerics.records import layout
-from sutra.physics.mssm.kernels.ewsb.two_loop import potential
+from sutra.physics.mssm.kernels.ewsb import two_loop
 from sutra.physics.mssm.kernels.tree.masses import set_quantum_numbers
 from sutra.physics.mssm.kernels.tree.particles import BOTTOM, TAU, TOP, Tree
+from tests.kernels import compiled
 
 Q = 3000.0
+potential = compiled(two_loop.potential)
 
 
 def gaugeless(g3, yukawas, soft, trilinear=0.0):

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from sutra.numerics.machine_code import machine_code
+from sutra.numerics.machine_code import run_in_turn
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 KERNELS: dict[Callable[..., Any], bool] = {}  # each, and whether it is always inlined
+PRODUCTS: dict[Callable[..., Any], type] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -23,6 +24,16 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def product(cls: type) -> Callable[[Function], Function]:
+    """Make the decorated function the meaning of `a * b` for two vectors of this class."""
+
+    def register(function: Function) -> Function:
+        PRODUCTS[function] = cls
+        return inlined(function)
+
+    return register
+
+
 def entry_point(what: str) -> Callable[[Function], Function]:
     """A kernel that Python calls with arrays, numbers and tuples of them, to fill in arrays.
 
@@ -32,8 +43,9 @@ def entry_point(what: str) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @wraps(function)
         def call(*arguments: Any) -> None:
-            machine_code(call, what, arguments)
+            run_in_turn((call,), *arguments)
 
+        vars(call)["what"] = what
         return cast(Function, call)
 
     return decorate

@@ -4,14 +4,19 @@ Names and signs are those of appendix B of Pierce, Bagger, Matchev and Zhang, he
 ("BPMZ"), so that B1 is minus that of LoopTools. The first argument `s` is the squared momentum.
 """
 
-from math import atan2, factorial, log, log1p, pi, sqrt
+from math import atan2, factorial, log, log1p, nextafter, pi, sqrt
+from typing import NamedTuple, TypeVar
 
 from sutra.numerics.jit import inlined, kernel
-from sutra.numerics.special import Number, polynomial
+from sutra.numerics.lanes import Mask, every, some, where
+from sutra.numerics.special import polynomial
+
+Number = TypeVar("Number", float, complex)
 
 KAPPA = 1 / (16 * pi**2)
 # B0(s, m, m) - B0(0, m, m), in powers of s/m^2 from the first
 _EQUAL_MASSES = tuple(factorial(n) ** 2 / (n * factorial(2 * n + 1)) for n in range(1, 9))
+_ABOVE_MINUS_ONE = nextafter(-1, 0)
 
 
 class Mass:
@@ -23,6 +28,23 @@ class Mass:
     a0: float  # the integral A0
 
 
+class Line(NamedTuple):
+    """As much of a `Mass` as is needed once each lane has put its masses in order."""
+
+    sq: float
+    ln: float
+
+
+@inlined
+def line(mass: Mass) -> Line:
+    return Line(mass.sq, mass.ln)
+
+
+@inlined
+def lighter_first(x: Line, y: Line) -> tuple[Line, Line]:
+    return where(x.sq > y.sq, (y, x), (x, y))
+
+
 @kernel
 def set_squared_mass(mass: Mass, sq: float, ln_q2: float) -> None:
     """Also A0(m) = m^2 (1 - ln(m^2/Q^2)) (eq. B.5).
@@ -30,7 +52,7 @@ def set_squared_mass(mass: Mass, sq: float, ln_q2: float) -> None:
     A tachyon enters loops with |m^2|, as it may be gone once the iteration has settled.
     """
     mass.m, mass.sq = sqrt(abs(sq)), abs(sq)
-    mass.ln = (log(mass.sq) if sq != 0 else 0.0) - ln_q2
+    mass.ln = log(where(sq != 0, abs(sq), 1.0)) - ln_q2
     mass.a0 = mass.sq * (1 - mass.ln)
 
 
@@ -40,68 +62,78 @@ def set_mass(mass: Mass, m: float, ln_q2: float) -> None:
     mass.m = m
 
 
-@kernel
+@inlined
 def b0_at_rest(x: Mass, y: Mass) -> float:
     """B0(0, x, y) = (A0(x) - A0(y))/(x^2 - y^2), or its limit for equal masses."""
     gap = x.sq - y.sq
-    if abs(gap) <= 1e-5 * x.sq:
-        return -0.5 * (x.ln + y.ln)
-    return (x.a0 - y.a0) / gap
+    return where(abs(gap) <= 1e-5 * x.sq, -0.5 * (x.ln + y.ln), (x.a0 - y.a0) / gap)
+
+
+@inlined
+def _b0_with_massless(s: float, x: Line) -> float:
+    """x may be massless too: its logarithm is then that of 1 GeV."""
+    rest = abs(x.sq - s) / where(x.sq != 0, x.sq, 1.0)
+    return 2 - x.ln + (x.sq / s - 1) * log(max(rest, 1e-300))
+
+
+@inlined
+def _b0_with_masses(s: float, x: Line, y: Line, is_wanted: Mask) -> float:
+    """For x at least as heavy as y, arranged so that nothing cancels when s is far below them."""
+    middle = s + x.sq - y.sq
+    kallen = middle * middle - 4 * s * x.sq
+    root, is_complex, rest = sqrt(abs(kallen)), kallen < 0, 0.0
+    if some(is_wanted & ~is_complex):
+        # u is the smaller root of x u^2 - (s + x - y) u + s; above threshold both exceed 1
+        inverse = 2 / (middle + root)
+        u = s * inverse
+        ln_gap = log1p(max(where(u < 1, -u, u - 2), _ABOVE_MINUS_ONE))  # ln|1 - u|
+        rest = (x.sq * inverse - 1) * (y.ln - x.ln) + root / s * ln_gap
+    if some(is_wanted & is_complex):
+        angle = atan2(root, x.sq + y.sq - s)
+        rest = where(is_complex, ((0.5 * middle - s) * (y.ln - x.ln) - root * angle) / s, rest)
+    return 2 - x.ln + rest
 
 
 @kernel
 def b0(s: float, first: Mass, second: Mass) -> float:
-    """B0 (eq. B.6), arranged so that nothing cancels when s is far below the masses."""
-    if s == 0:
-        return b0_at_rest(first, second)
-    if first.sq == second.sq and s < 0.05 * first.sq:  # common, and cheaper as a series
-        ratio = s / first.sq
-        return ratio * polynomial(_EQUAL_MASSES, ratio) - first.ln
-    x, y = (first, second) if first.sq >= second.sq else (second, first)
-    if x.sq == 0:
-        return 2 - log(s) - x.ln
-    if y.sq == 0:
-        rest = abs(1 - s / x.sq)
-        return 2 - x.ln + ((x.sq / s - 1) * log(rest) if rest > 0 else 0.0)
-    middle = s + x.sq - y.sq
-    kallen = middle * middle - 4 * s * x.sq
-    root = sqrt(abs(kallen))
-    if kallen < 0:
-        angle = atan2(root, x.sq + y.sq - s)
-        return 2 - x.ln + ((0.5 * middle - s) * (y.ln - x.ln) - root * angle) / s
-    # u is the smaller root of x u^2 - (s + x - y) u + s; above threshold both exceed 1
-    inverse = 2 / (middle + root)
-    u = s * inverse
-    ln_rest = log1p(-u) if u < 1 else log(max(u - 1, 1e-300))
-    return 2 - x.ln + (x.sq * inverse - 1) * (y.ln - x.ln) + root / s * ln_rest
+    """B0 (eq. B.6)."""
+    y, x = lighter_first(line(first), line(second))
+    is_left: Mask = s != 0
+    b = 0.0
+    if not every(is_left):
+        b = b0_at_rest(first, second)
+    is_series = is_left & (x.sq == y.sq) & (s < 0.05 * x.sq)
+    if some(is_series):  # common, and cheap
+        ratio = s / x.sq
+        b = where(is_series, ratio * polynomial(_EQUAL_MASSES, ratio) - x.ln, b)
+    has_massless = is_left & (y.sq == 0)
+    if some(has_massless):
+        b = where(has_massless, _b0_with_massless(s, x), b)
+    is_left &= ~(is_series | has_massless)
+    if some(is_left):
+        b = where(is_left, _b0_with_masses(s, x, y, is_left), b)
+    return b
 
 
 @inlined
 def b1(s: float, x: Mass, y: Mass, b: Number) -> Number:
     """B1 (eq. B.9), given b = B0(s, x, y)."""
-    gap = x.sq - y.sq
-    if s != 0:
-        return (y.a0 - x.a0 + (s + gap) * b) / (2 * s)
-    if abs(gap) <= 1e-3 * x.sq:
-        return 0.5 * b + gap / (6 * (x.sq + y.sq))
-    return 0.5 * b + (0.5 * (x.sq + y.sq) - x.sq * y.sq * (x.ln - y.ln) / gap) / (2 * gap)
+    gap, total = x.sq - y.sq, x.sq + y.sq
+    value = (y.a0 - x.a0 + (s + gap) * b) * (0.5 / s)
+    if some(s == 0):
+        apart = (0.5 * total - x.sq * y.sq * (x.ln - y.ln) / gap) / (2 * gap)
+        at_rest = 0.5 * b + where(abs(gap) <= 1e-3 * x.sq, gap / (6 * total), apart)
+        value = where(s == 0, at_rest, value)
+    return value
 
 
 @inlined
 def b22_tilde(s: float, x: Mass, y: Mass, b: float) -> float:
     """B22 - (A0(x) + A0(y))/4 (eqs. B.10 and B.14), given b = B0(s, x, y)."""
-    total = x.sq + y.sq
-    if s == 0:
-        return 0.25 * (x.sq * b + 0.5 * total - x.a0)
-    gap = y.sq - x.sq
-    return (
-        (total - 0.5 * s) * b
-        + gap * (y.a0 - x.a0 - gap * b) / (2 * s)
-        + total
-        - s / 3
-        - x.a0
-        - y.a0
-    ) / 6
+    total, gap = x.sq + y.sq, y.sq - x.sq
+    moving = (total - 0.5 * s) * b + gap * (y.a0 - x.a0 - gap * b) / (2 * s)
+    moving += total - s / 3 - x.a0 - y.a0
+    return where(s == 0, 0.25 * (x.sq * b + 0.5 * total - x.a0), moving / 6)
 
 
 @kernel
@@ -141,12 +173,10 @@ def fermion_boson_loop(
 def c0_at_rest(x: Mass, y: Mass, z: Mass) -> float:
     """C0 at zero momenta, (B0(0, x, y) - B0(0, x, z))/(y^2 - z^2).
 
-    It is symmetric, so the masses are ordered to make that denominator the widest gap.
+    It is symmetric, so of its three forms the one with the widest gap is taken.
     """
-    if abs(x.sq - y.sq) > abs(y.sq - z.sq):
-        x, z = z, x
-    if abs(x.sq - z.sq) > abs(y.sq - z.sq):
-        x, y = y, x
-    if abs(y.sq - z.sq) <= 1e-3 * y.sq:
-        return -1.5 / (x.sq + y.sq + z.sq)
-    return (b0_at_rest(x, y) - b0_at_rest(x, z)) / (y.sq - z.sq)
+    xy, xz, yz = b0_at_rest(x, y), b0_at_rest(x, z), b0_at_rest(y, z)
+    rise, gap = xy - xz, y.sq - z.sq
+    for other in ((yz - xz, y.sq - x.sq), (xy - yz, x.sq - z.sq)):
+        rise, gap = where(abs(other[1]) > abs(gap), other, (rise, gap))
+    return where(abs(gap) <= 1e-3 * y.sq, -1.5 / (x.sq + y.sq + z.sq), rise / gap)

@@ -12,13 +12,15 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sutra.cpus import available_cpus
 from sutra.errors import SutraError
 
 ENTRY = "sutra_entry"  # the one symbol of each object file
@@ -98,7 +100,7 @@ def _cache_file(entry: Any, kinds: TupleKind) -> Path:
     return _cache_directory(package) / f"{entry.__name__}-{digest.hexdigest()[:16]}.o"
 
 
-def _compiled(entry: Any, kinds: TupleKind, what: str) -> bytes:
+def _compiled(entry: Any, kinds: TupleKind) -> bytes:
     """By another process, which ends as soon as its input is closed, and so never outlives us."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
     environment["PYTHONPATH"] = os.pathsep.join(sys.path)
@@ -112,7 +114,7 @@ def _compiled(entry: Any, kinds: TupleKind, what: str) -> bytes:
         process.stdin.flush()
         code = process.stdout.read()
         if status := process.wait():
-            raise SutraError(f"cannot compile {what}: the compiler ended with status {status}")
+            raise SutraError(f"cannot compile {entry.what}: the compiler's status was {status}")
     return code
 
 
@@ -127,29 +129,45 @@ def _keep(code: bytes, path: Path) -> None:
         draft.replace(path)
 
 
-def _object_code(entry: Any, kinds: TupleKind, what: str) -> bytes:
-    path = _cache_file(entry, kinds)
+def _kept(path: Path) -> bytes | None:
     with suppress(OSError):
         return path.read_bytes()
+    return None
+
+
+def _announce(what: str, directory: Path) -> None:
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    can_keep = os.access(path.parent, os.W_OK)
+        directory.mkdir(parents=True, exist_ok=True)
+    can_keep = os.access(directory, os.W_OK)
     later = "once" if can_keep else "on every run until SUTRA_CACHE_DIR names a writable directory"
     _log.warning("Compiling %s. This happens %s.", what, later)
-    code = _compiled(entry, kinds, what)
-    _keep(code, path)
-    return code
 
 
-def machine_code(entry: Callable[..., None], what: str, arguments: tuple[Any, ...]) -> None:
-    """Run an entry point."""
+def _object_codes(entries: tuple[Any, ...], kinds: TupleKind) -> list[bytes]:
+    """Those that are not in the cache are compiled side by side."""
+    paths = {entry: _cache_file(entry, kinds) for entry in entries}
+    codes = {entry: code for entry, path in paths.items() if (code := _kept(path))}
+    if missing := [entry for entry in entries if entry not in codes]:
+        _announce(missing[0].what, paths[missing[0]].parent)
+        with ThreadPoolExecutor(available_cpus()) as pool:
+            fresh = pool.map(partial(_compiled, kinds=kinds), missing)
+            for entry, code in zip(missing, fresh, strict=True):
+                codes[entry] = code
+                _keep(code, paths[entry])
+    return [codes[entry] for entry in entries]
+
+
+def run_in_turn(entries: tuple[Callable[..., None], ...], *arguments: Any) -> None:
+    """Runs entry points that take the same arguments."""
     # numba's first two arguments are places for a result and an exception
     words: list[Any] = [ctypes.pointer(ctypes.c_int64()), ctypes.pointer(ctypes.c_int64())]
     kinds = _kind_of(arguments, words)
     with _lock:
-        if not (function := _loaded.get((entry, kinds))):
-            address = _engine_of(_object_code(entry, kinds, what)).get_function_address(ENTRY)
+        if not (functions := _loaded.get((entries, kinds))):
             prototype = ctypes.CFUNCTYPE(ctypes.c_int, *map(type, words))
-            function = _loaded[entry, kinds] = prototype(address)
-    if function(*words) not in (0, -2):  # its codes for a result, and for None
-        raise RuntimeError(f"{entry.__name__} raised an exception")
+            engines = map(_engine_of, _object_codes(entries, kinds))
+            functions = [prototype(engine.get_function_address(ENTRY)) for engine in engines]
+            _loaded[entries, kinds] = functions
+    for entry, function in zip(entries, functions, strict=True):
+        if function(*words) not in (0, -2):  # numba's codes for a result, and for None
+            raise RuntimeError(f"{entry.__name__} raised an exception")

@@ -4,6 +4,7 @@ from math import copysign, sqrt
 from typing import Any
 
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import Mask, every, some, where
 from sutra.numerics.records import Vector, vector
 
 Vec2 = tuple[float, float]
@@ -66,23 +67,23 @@ def eigensystem(m: Symmetric) -> tuple[float, float, Vec2]:
     """Both eigenvalues, by one Jacobi rotation, and the first one's vector, the nearer to the x
     axis.
     """
-    if m.xy == 0:
-        return m.xx, m.yy, ALONG_X
+    diagonal = m.xx, m.yy, ALONG_X
+    if every(m.xy == 0):
+        return diagonal
     half_gap = 0.5 * (m.xx - m.yy)
     root = sqrt(half_gap * half_gap + m.xy * m.xy)
     run = abs(half_gap) + root  # the vector is along (run, rise)
     rise, norm = copysign(1.0, half_gap) * m.xy, 1 / sqrt(2 * root * run)
     shift = rise * m.xy / run
-    return m.xx + shift, m.yy - shift, (run * norm, rise * norm)
+    return where(m.xy == 0, diagonal, (m.xx + shift, m.yy - shift, (run * norm, rise * norm)))
 
 
 @kernel
 def ordered_eigensystem(m: Symmetric) -> tuple[float, float, Vec2]:
     """The lower eigenvalue, the higher, and the lower one's vector."""
     first, second, direction = eigensystem(m)
-    if first <= second:
-        return first, second, direction
-    return second, first, perpendicular(direction)
+    swapped = second, first, perpendicular(direction)
+    return where(first <= second, (first, second, direction), swapped)
 
 
 @kernel
@@ -104,6 +105,18 @@ def _rotate_rows(m: Matrix, i: int, j: int, cosine: float, sine: float) -> None:
         m[i, k], m[j, k] = cosine * m[i, k] + sine * m[j, k], cosine * m[j, k] - sine * m[i, k]
 
 
+@inlined
+def _eliminate(m: Matrix, rows: Matrix, i: int, j: int, is_wanted: Mask) -> None:
+    """The rotation that makes entry (i, j) vanish."""
+    entry, kept = where(is_wanted, (m[i, j], 0.0), (0.0, m[i, j]))
+    first, second, (cosine, sine) = eigensystem(Symmetric(m[i, i], entry, m[j, j]))
+    _rotate_rows(m, i, j, cosine, sine)
+    _rotate_rows(rows, i, j, cosine, sine)
+    m[i, i], m[i, j], m[j, i], m[j, j] = first, kept, kept, second
+    for k in range(4):
+        m[k, i], m[k, j] = m[i, k], m[j, k]
+
+
 @kernel
 def diagonalise(m: Matrix, rows: Matrix) -> None:
     """Jacobi's method on a symmetric 4 x 4, in place; `rows` gets the eigenvectors.
@@ -117,19 +130,16 @@ def diagonalise(m: Matrix, rows: Matrix) -> None:
         settled = True
         # Each second pair shares no row with the one before, so the processor overlaps the two.
         for i, j in ((2, 3), (0, 1), (1, 3), (0, 2), (1, 2), (0, 3)):
-            if abs(m[i, j]) <= 1e-11 * (abs(m[i, i]) + abs(m[j, j])):
-                continue
-            settled = False
-            first, second, (cosine, sine) = eigensystem(Symmetric(m[i, i], m[i, j], m[j, j]))
-            _rotate_rows(m, i, j, cosine, sine)
-            _rotate_rows(rows, i, j, cosine, sine)
-            m[i, i], m[i, j], m[j, i], m[j, j] = first, 0.0, 0.0, second
-            for k in range(4):
-                m[k, i], m[k, j] = m[i, k], m[j, k]
+            is_large = abs(m[i, j]) > 1e-11 * (abs(m[i, i]) + abs(m[j, j]))
+            if some(is_large):
+                settled = False
+                _eliminate(m, rows, i, j, is_large)
         if settled:
             break
     for i in range(3):
         for j in range(i + 1, 4):
-            if abs(m[j, j]) < abs(m[i, i]):
-                m[i, i], m[j, j] = m[j, j], m[i, i]
-                _rotate_rows(rows, i, j, 0.0, 1.0)
+            swaps = abs(m[j, j]) < abs(m[i, i])
+            if some(swaps):
+                m[i, i], m[j, j] = where(swaps, (m[j, j], m[i, i]), (m[i, i], m[j, j]))
+                cosine, sine = where(swaps, ALONG_Y, ALONG_X)
+                _rotate_rows(rows, i, j, cosine, sine)

@@ -1,15 +1,22 @@
-"""Structures that Python and kernels share, each defined once, by an annotated class.
+"""Structures that Python and kernels share, each defined once, by an annotated class."""
 
-Importing this does not import numba.
-"""
-
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, dataclass_transform, get_args
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    NamedTuple,
+    Self,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+)
 
 import numpy as np
 
 Class = TypeVar("Class", bound=type)
 
 VECTORS: set[type] = set()
+Shared = Annotated[float, "in lanes, it stays one number for all points"]
 
 if TYPE_CHECKING:
 

@@ -1,100 +1,140 @@
-"""A number for each of several points, which the processor works on at once.
+"""The arithmetic, comparisons and choices of lanes."""
 
-A formula that only adds and multiplies takes these in place of floats, unchanged (see `vectors`).
-No lane's result depends on another's.
-"""
-
+import math
+import operator
+import struct
+from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.core import cgutils
+from numba.core.registry import cpu_target
 
-WIDTH = 8
+from sutra.numerics import lanes
+from sutra.numerics.compiler.instructions import instruction
+from sutra.numerics.compiler.kinds import LANES, MASK, InLanes, leaves, with_leaves
+from sutra.numerics.lanes import WIDTH
 
-
-class LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("lanes")
-
-
-LANES = LanesType()
-_IN_MACHINE = ir.VectorType(ir.DoubleType(), WIDTH)
-register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _IN_MACHINE))
+FLAGS = ("contract", "nsz", "arcp")
+_COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">="}
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH)
 
 
-def from_floats(builder: Any, floats: list[Any]) -> Any:
-    """Emit the lanes that hold these machine values."""
-    lanes = _IN_MACHINE(ir.Undefined)
-    for i, value in enumerate(floats):
-        lanes = builder.insert_element(lanes, value, ir.IntType(32)(i))
-    return lanes
+def _define(
+    functions: Any, build: Callable[..., Any], takes: Any = LANES, gives: Any = None
+) -> None:
+    """For arguments that are all of the type `takes`, once single values are spread."""
 
+    def signature_for(*kinds: Any) -> Any:
+        fits = takes in kinds and all(x == takes or isinstance(x, takes.accepts) for x in kinds)
+        return (gives or takes)(*[takes] * len(kinds)) if fits else None
 
-def _paths(kind: Any) -> list[list[int]]:
-    """The indices that lead to each number of a nested tuple."""
-    if not isinstance(kind, types.BaseTuple):
-        return [[]]
-    return [[i, *path] for i, part in enumerate(kind) for path in _paths(part)]
-
-
-def _in_lanes(kind: Any) -> Any:
-    if not isinstance(kind, types.BaseTuple):
-        return LANES
-    return types.BaseTuple.from_types([_in_lanes(part) for part in kind], kind.instance_class)
-
-
-def _addresses(context: Any, builder: Any, rows_type: Any, rows: Any, column: int) -> list[Any]:
-    height, length = rows_type.shape
-    if height != WIDTH or column >= length:
-        raise TypeError(f"{rows_type} has no row for each lane with a column {column}")
-    data = context.make_array(rows_type)(context, builder, rows).data
-    return [builder.gep(data, [ir.IntType(64)(i * length + column)]) for i in range(WIDTH)]
-
-
-@intrinsic
-def _gather(_: Any, rows: Any, like: Any) -> Any:
-    kind = _in_lanes(like)
-
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        result = context.get_value_type(kind)(ir.Undefined)
-        for column, path in enumerate(_paths(kind)):
-            floats = [
-                builder.load(x) for x in _addresses(context, builder, rows, values[0], column)
-            ]
-            result = builder.insert_value(result, from_floats(builder, floats), path)
-        return result
-
-    return kind(rows, like), emit
-
-
-@intrinsic
-def _scatter(_: Any, rows: Any, kind: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        for column, path in enumerate(_paths(kind)):
-            lanes = builder.extract_value(values[1], path)
-            for i, address in enumerate(_addresses(context, builder, rows, values[0], column)):
-                builder.store(builder.extract_element(lanes, ir.IntType(32)(i)), address)
-        return context.get_dummy_value()
-
-    return types.none(rows, kind), emit
-
-
-@intrinsic
-def _unless_zero(_: Any, test: Any, new: Any, old: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        is_zero, result = builder.fcmp_ordered("==", values[0], _IN_MACHINE(None)), values[1]
-        for path in _paths(new):
-            choices = (builder.extract_value(value, path) for value in (values[2], values[1]))
-            result = builder.insert_value(result, builder.select(is_zero, *choices), path)
-        return result
+        return build(builder, *values)
 
-    return (new(test, new, old), emit) if new == old else None
+    for function in functions:
+        instruction(function, signature_for, emit, *((InLanes,) * n for n in range(1, 7)))
 
 
-# Kernels. `gather(rows, like)` is a named tuple of lanes, of the class of `like`, from a matrix
-# with a row for each lane, and `scatter(rows, lanes)` writes one there.
-# `unless_zero(test, new, old)` is `new`, but `old` in the lanes where `test` is zero.
-gather: Any = _gather
-scatter: Any = _scatter
-unless_zero: Any = _unless_zero
+def _of_llvm(name: str, builder: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(LANES.in_machine, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, values)
+
+
+def _arithmetic(name: str, builder: Any, *values: Any) -> Any:
+    return getattr(builder, name)(*values, flags=FLAGS)
+
+
+def _compare(symbol: str, builder: Any, a: Any, b: Any) -> Any:
+    return builder.fcmp_ordered(symbol, a, b)
+
+
+def _extreme(symbol: str, builder: Any, *values: Any) -> Any:
+    """As in Python, the first stands unless another beats it, so a NaN there is kept."""
+    return reduce(lambda a, b: builder.select(_compare(symbol, builder, b, a), b, a), values)
+
+
+def _near_one(builder: Any, x: Any) -> Any:
+    """Counted from the bits of sqrt(1/2), those of x have n above the 52 of the mantissa."""
+    (root_half,) = struct.unpack("q", struct.pack("d", math.sqrt(0.5)))
+    bits, shift = builder.bitcast(x, _WORDS), _WORDS(52)
+    n = builder.ashr(builder.sub(bits, _WORDS(root_half)), shift)
+    m = builder.bitcast(builder.sub(bits, builder.shl(n, shift)), x.type)
+    short = builder.trunc(n, ir.VectorType(ir.IntType(32), WIDTH))  # more processors convert these
+    return cgutils.pack_array(builder, [m, builder.sitofp(short, x.type)])
+
+
+def _sum(builder: Any, x: Any) -> Any:
+    terms = [builder.extract_element(x, ir.IntType(32)(lane)) for lane in range(WIDTH)]
+    while len(terms) > 1:
+        terms = list(map(builder.fadd, terms[::2], terms[1::2]))
+    return terms[0]
+
+
+def _power(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """A constant exponent becomes multiplications."""
+    return _of_llvm(f"powi.v{WIDTH}f64.i32", builder, *values)
+
+
+def _where_signature(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    if kind := cpu_target.typing_context.unify_pairs(*map(types.unliteral, (chosen, otherwise))):
+        kind = with_leaves(kind, lambda _: LANES) if condition == MASK else kind
+        return kind(types.unliteral(condition), kind, kind)
+    return None
+
+
+def _where(_context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    condition, *choices = values
+    if not isinstance(signature.return_type, types.BaseTuple):
+        return builder.select(condition, *choices)
+    result = choices[0]
+    for path, _ in leaves(signature.return_type):
+        parts = (builder.extract_value(choice, path) for choice in choices)
+        result = builder.insert_value(result, builder.select(condition, *parts), path)
+    return result
+
+
+def _count(symbol: str, bits: int, _context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Compares the bits of a mask with `bits`."""
+    if signature.args[0] != MASK:
+        return values[0]
+    word = ir.IntType(WIDTH)
+    return builder.icmp_unsigned(symbol, builder.bitcast(values[0], word), word(bits))
+
+
+def _truth_signature(condition: Any) -> Any:
+    return types.boolean(MASK if condition == MASK else types.boolean)
+
+
+_define((operator.add, operator.iadd), partial(_arithmetic, "fadd"))
+_define((operator.sub, operator.isub), partial(_arithmetic, "fsub"))
+_define((operator.mul, operator.imul), partial(_arithmetic, "fmul"))
+_define((operator.truediv, operator.itruediv), partial(_arithmetic, "fdiv"))
+_define((operator.neg,), partial(_arithmetic, "fneg"))
+for _function in (math.sqrt, math.exp, math.copysign, math.floor):
+    _define((_function,), partial(_of_llvm, f"{_function.__name__}.v{WIDTH}f64"))
+_define((abs,), partial(_of_llvm, f"fabs.v{WIDTH}f64"))
+_define((lanes.sum_of_lanes,), _sum, gives=types.float64)
+_define((max,), partial(_extreme, ">"))
+_define((min,), partial(_extreme, "<"))
+_define((lanes.near_one,), _near_one, gives=types.UniTuple(LANES, 2))
+instruction(
+    operator.pow,
+    lambda x, n: LANES(x, types.int32) if x == LANES and isinstance(n, types.Integer) else None,
+    _power,
+    (InLanes, types.Integer),
+)
+
+for _test, _symbol in (_COMPARISONS | {operator.eq: "=="}).items():
+    _define((_test,), partial(_compare, _symbol), gives=MASK)
+_define((operator.ne,), lambda builder, a, b: builder.fcmp_unordered("!=", a, b), gives=MASK)
+_define((operator.and_, operator.iand), ir.IRBuilder.and_, MASK)
+_define((operator.or_, operator.ior), ir.IRBuilder.or_, MASK)
+_define((operator.invert,), ir.IRBuilder.not_, MASK)
+
+instruction(lanes.where, _where_signature, _where)
+instruction(lanes.some, _truth_signature, partial(_count, "!=", 0))
+instruction(lanes.every, _truth_signature, partial(_count, "==", -1))

@@ -1,13 +1,16 @@
 """Complex two- and three-point integrals for V*(q) -> W(k) H(p), in LoopTools' conventions."""
 
-from math import atan2, copysign, log, pi, sqrt
+from math import copysign, log, pi, sqrt
 from typing import Annotated, NamedTuple
 
+from sutra.numerics.complex_lanes import Complex, complex_dilog, complex_log
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import sum_of_lanes, where
 from sutra.numerics.loops import Mass, b0, b1
-from sutra.numerics.special import complex_dilog
+from sutra.numerics.memory import enter_lane, read, room_for, write
 
 _LEAST = 1e-30  # GeV^2: stands for a massless state inside a logarithm, where the limit is smooth
+_INFINITESIMAL = 1e-30  # the imaginary part of a real root
 
 
 class Kinematics(NamedTuple):
@@ -20,9 +23,9 @@ class Kinematics(NamedTuple):
 class Root:
     """A zero x of the Feynman denominator of two propagators."""
 
-    x: complex
-    ln_minus: complex  # ln(-x)
-    ln_rest: complex  # ln(1 - x)
+    x: Complex
+    ln_minus: Complex  # ln(-x)
+    ln_rest: Complex  # ln(1 - x)
 
 
 class Bubble:
@@ -31,6 +34,17 @@ class Bubble:
     b0: complex
     conjugate: int  # the roots are complex, and only the first is kept
     roots: Annotated[list[Root], 2]  # if real: x + i0 and a smaller x - i0
+
+
+class _Side:
+    """What a triangle adds to a root of one of its sides."""
+
+    y: float
+    weights: Complex  # of the real and of the imaginary part
+
+
+_new_roots, _new_sides = room_for(Root, in_lanes=True), room_for(_Side, in_lanes=True)
+_new_side = room_for(_Side)
 
 
 class Triangle(NamedTuple):
@@ -46,14 +60,9 @@ class Triangle(NamedTuple):
 
 
 @inlined
-def _ln(real: float, imaginary: float) -> complex:
-    return complex(0.5 * log(real * real + imaginary * imaginary), atan2(imaginary, real))
-
-
-@inlined
-def _ln_of_real(x: float, i0: float) -> complex:
+def _ln_of_real(x: float, i0: float) -> Complex:
     """ln(x + i0), where `i0` is the sign of the infinitesimal imaginary part."""
-    return complex(log(max(abs(x), 1e-300)), i0 * pi if x < 0 else 0.0)
+    return Complex(log(max(abs(x), 1e-300)), where(x < 0, i0 * pi, 0.0))
 
 
 @inlined
@@ -78,39 +87,53 @@ def set_bubble(bubble: Bubble, p2: float, first: Mass, second: Mass) -> None:
     bubble.conjugate = kallen < 0
     if kallen < 0:
         zero, real, imaginary = bubble.roots[0], 0.5 * (p2 + a - b) / p2, 0.5 * root / p2
-        zero.x = complex(real, imaginary)
-        zero.ln_minus, zero.ln_rest = _ln(-real, -imaginary), _ln(1 - real, -imaginary)
+        write(zero.x, Complex(real, imaginary))
+        write(zero.ln_minus, complex_log(Complex(-real, -imaginary)))
+        write(zero.ln_rest, complex_log(Complex(1 - real, -imaginary)))
         return
     x, rest = _real_roots(p2, a, b, root), _real_roots(p2, b, a, root)
     for i in range(2):
         zero, i0 = bubble.roots[i], 2.0 * i - 1
-        zero.x = x[i]
-        zero.ln_minus, zero.ln_rest = _ln_of_real(-x[i], i0), _ln_of_real(rest[1 - i], i0)
-
-
-@kernel
-def _dilogs(bubble: Bubble, y: float) -> complex:
-    """The sum over both roots of Li2((y - 1)/(y - x)) - Li2(y/(y - x))."""
-    total = 0j
-    for i in range(1 if bubble.conjugate else 2):
-        zero = bubble.roots[i]
-        gap = y - zero.x.real
-        ln_gap = _ln(gap, -zero.x.imag) if bubble.conjugate else _ln_of_real(gap, 2.0 * i - 1)
-        total += complex_dilog(ln_gap - zero.ln_rest) - complex_dilog(ln_gap - zero.ln_minus)
-    return complex(2 * total.real) if bubble.conjugate else total
+        write(zero.x, Complex(x[i], -i0 * _INFINITESIMAL))
+        write(zero.ln_minus, _ln_of_real(-x[i], i0))
+        write(zero.ln_rest, _ln_of_real(rest[1 - i], i0))
 
 
 @inlined
-def _side(
-    bubble: Bubble, reverse: bool, p: tuple[float, ...], n: tuple[float, ...], root: float
-) -> complex:
-    """One of the three cyclic terms of C0 ('t Hooft and Veltman, Nucl. Phys. B 153, 365).
+def _dilogs(zero: Root, y: float) -> Complex:
+    """Li2((y - 1)/(y - x)) - Li2(y/(y - x))."""
+    ln_gap = complex_log(Complex(y, 0.0) - read(Complex, zero.x))
+    first = complex_dilog(ln_gap - read(Complex, zero.ln_rest), _ln_of_real(y - 1, 1.0) - ln_gap)
+    second = complex_dilog(ln_gap - read(Complex, zero.ln_minus), _ln_of_real(y, 1.0) - ln_gap)
+    return first - second
 
-    p and n are the squared momenta and masses. The bubble is that of (n[2], n[1]) at p[0].
+
+@kernel
+def _c0(
+    kin: Kinematics, n: tuple[float, ...], bubbles: tuple[Bubble, ...], reverse: tuple[bool, ...]
+) -> complex:
+    """For the squared masses n ('t Hooft and Veltman, Nucl. Phys. B 153, 365).
+
+    It has a term for each root of each side, and those go side by side, in lanes.
     """
-    y = p[0] * (p[0] - p[1] - p[2] + 2 * n[0] - n[1] - n[2]) - (p[1] - p[2]) * (n[1] - n[2])
-    y = (y + root * (p[0] - n[1] + n[2])) / (2 * root * p[0])
-    return -_dilogs(bubble, 1 - y) if reverse else _dilogs(bubble, y)
+    roots, sides, side = _new_roots(), _new_sides(), _new_side()
+    p, root = (kin.s, kin.p2, kin.k2), kin.root
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        y = p[i] * (p[i] - p[j] - p[k] + 2 * n[i] - n[j] - n[k]) - (p[j] - p[k]) * (n[j] - n[k])
+        y = (y + root * (p[i] - n[j] + n[k])) / (2 * root * p[i])
+        side.y, sign = (1 - y, -1.0) if reverse[i] else (y, 1.0)
+        conjugate = bubbles[i].conjugate
+        write(side.weights, sign * (Complex(2.0, 0.0) if conjugate else Complex(1.0, 1.0)))
+        for zero in range(1 if conjugate else 2):
+            enter_lane(roots, 2 * i + zero, bubbles[i].roots[zero])
+            enter_lane(sides, 2 * i + zero, side)
+    weights = sides.weights
+    terms = where(weights.real != 0, _dilogs(roots, sides.y), Complex(0.0, 0.0))
+    real, imaginary = (
+        sum_of_lanes(weights.real * terms.real),
+        sum_of_lanes(weights.imag * terms.imag),
+    )
+    return complex(real / root, imaginary / root)
 
 
 @kernel
@@ -124,14 +147,10 @@ def triangle(
 
     The bubbles are (s, m2, m1), (p^2, m0, m2) and (k^2, m1, m0), or their `reverse`.
     """
-    s, p2, k2, root = kin
+    s, p2, k2, _ = kin
     m0, m1, m2 = masses
     a, b, d = m0.sq, m1.sq, m2.sq
-    c0 = (
-        _side(bubbles[0], reverse[0], (s, p2, k2), (a, b, d), root)
-        + _side(bubbles[1], reverse[1], (p2, k2, s), (b, d, a), root)
-        + _side(bubbles[2], reverse[2], (k2, s, p2), (d, a, b), root)
-    ) * (1 / root)
+    c0 = _c0(kin, (a, b, d), bubbles, reverse)
     b_s, b_p, b_k = bubbles[0].b0, bubbles[1].b0, bubbles[2].b0
     f1, f2 = k2 + a - b, p2 + a - d
     c1, c2 = _solve_gram(kin, b_p - b_s - f1 * c0, b_k - b_s - f2 * c0)

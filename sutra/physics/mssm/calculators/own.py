@@ -33,9 +33,9 @@ class OwnCalculator:
         }
 
     def spectra(self, points: Any, is_valid: Flags) -> Any:
-        from sutra.physics.mssm.kernels.spectrum import spectra  # numba is slow to import
+        from sutra.physics.mssm.kernels.spectrum import spectra  # many modules, which few need
 
-        return spectra(points, is_valid)
+        return spectra(points, is_valid, self.settings.higgs_mass == "resummed")
 
     def compute(self, points: Any, is_valid: Flags) -> Arrays:
         spectra = self.spectra(points, is_valid)

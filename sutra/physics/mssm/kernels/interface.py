@@ -1,11 +1,11 @@
-"""What the calculator takes and gives. Importing this compiles nothing. Masses are in GeV."""
+"""What the calculator takes and gives. Masses are in GeV."""
 
 from enum import IntEnum
 from typing import Annotated, Any
 
 import numpy as np
 
-from sutra.numerics.records import components, layout, notes
+from sutra.numerics.records import Shared, components, layout, notes
 from sutra.physics.mssm.kernels.parameters import Running, Soft
 
 # Besides the masses: the module of `observables` with a function of that name, a unit, and a label.
@@ -55,18 +55,18 @@ class Measured:
 
 
 class Point:
-    """All that a spectrum depends on."""
+    """All that a spectrum depends on. A scale is given in GeV for all points of a call, or none."""
 
     sm: Measured
     scale_factor: float  # Q in units of sqrt(m_stop1 m_stop2)
-    tolerance: float
-    is_resummed: float  # 1 or 0, as are the next two
-    has_two_loop_moment: float
+    tolerance: Shared
+    is_resummed: Shared  # 1 or 0, as are the next two
+    has_two_loop_moment: Shared
     muon_trilinear: float
     tan_beta: float
     tan_beta_scale: float  # GeV, Z_MASS, STOPS or HIGH
     sign_mu: float
-    higgs_inputs: float  # SOFT_MASSES, or else the next three count
+    higgs_inputs: Shared  # SOFT_MASSES, or else the next three count
     mu: float
     m_a2: float  # the square of the pole mass or of the running mass
     mu_scale: float  # GeV, STOPS or HIGH: the scale of mu, and of a running m_A

@@ -1,19 +1,23 @@
-"""The calculator's entries: points to their spectra, and spectra to their observables."""
+"""The calculator's entries: the iteration, the pole masses and the observables.
 
+Each is compiled by itself, so that a model compiles only those that it uses, side by side.
+"""
+
+from collections.abc import Callable
 from math import log
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sutra.numerics.jit import entry_point, kernel
-from sutra.numerics.records import layout
+from sutra.numerics.lanes import WIDTH
+from sutra.numerics.machine_code import run_in_turn
+from sutra.numerics.memory import enter_lane, leave_lane, read, room_for
 from sutra.physics.mssm.kernels import interface
 from sutra.physics.mssm.kernels.ewsb.conditions import m_a2_in_loops
-from sutra.physics.mssm.kernels.ewsb.tadpoles import one_loop_tadpoles
-from sutra.physics.mssm.kernels.ewsb.two_loop import read_terms
 from sutra.physics.mssm.kernels.interface import Point, Spectrum, Status
-from sutra.physics.mssm.kernels.iteration import Lanes, solve
+from sutra.physics.mssm.kernels.iteration import solve
 from sutra.physics.mssm.kernels.matching.fermion_masses import gluino_pole_mass
 from sutra.physics.mssm.kernels.observables.solution import Solution, filler
 from sutra.physics.mssm.kernels.parameters import Running
@@ -21,86 +25,117 @@ from sutra.physics.mssm.kernels.poles import higgs_masses
 from sutra.physics.mssm.kernels.poles.ino_masses import set_ino_pole_masses
 from sutra.physics.mssm.kernels.poles.resummed_higgs import resummed_mass
 from sutra.physics.mssm.kernels.poles.sfermion_masses import set_sfermion_pole_masses
-from sutra.physics.mssm.kernels.tree.masses import set_quantum_numbers, set_tree
-from sutra.physics.mssm.kernels.tree.particles import read_running
-from sutra.physics.mssm.kernels.workspace import Workspace
+from sutra.physics.mssm.kernels.tree.masses import set_tree
+from sutra.physics.mssm.kernels.workspace import Workspace, new_workspace, prepare
 
-WORKSPACE, LANES = layout(Workspace), layout(Lanes)
-_fill_observables = filler()
+_CALCULATOR = "the MSSM calculator"
 
 
-@kernel
-def prepare(work: Workspace) -> None:
-    set_quantum_numbers(work.at_mz)
-    set_quantum_numbers(work.at_q)
-    set_quantum_numbers(work.gaugeless)
+class _Group:
+    """Points that are in the lanes together."""
+
+    count: int
+    rows: Annotated[list[int], WIDTH]
 
 
-@kernel
-def spectrum_at_q(point: Point, work: Workspace, out: Spectrum) -> Running:
-    """Sets `work.at_q` from the running parameters at Q, and returns them."""
-    p: Running = read_running(out.at_ewsb.values)
-    set_tree(work.at_q, p, m_a2_in_loops(p, point), log(out.at_ewsb.scale))
-    return p
+_new_group, _fill_observables = room_for(_Group), filler()
+_new_point, _new_spectrum = room_for(Point, in_lanes=True), room_for(Spectrum, in_lanes=True)
 
 
 @kernel
-def set_higgs_masses(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
-    t, resummed = work.at_q, 0.0
-    two_loop = read_terms(out.two_loop).matrix
-    pole_sq = point.m_a2 if point.higgs_inputs == interface.POLE_MASS else 0.0
-    even = higgs_masses.set_odd_and_charged_masses(t, one_loop_tadpoles(t), two_loop, pole_sq, out)
-    if point.is_resummed:
-        resummed, out.higgs_error = resummed_mass(work, point.sm, p, out.masses.m_a)
-    higgs_masses.set_even_masses(t, even, resummed, out)
-    # the mixing with a light second doublet is not resummed, so a share of it counts as an error
-    out.higgs_error += min(1.0, 0.25 * abs(resummed - out.masses.m_h))
+def _next_group(group: _Group, spectra: Any) -> bool:
+    """Of the points that have been solved. False once there are no more."""
+    row, group.count = group.rows[group.count - 1] + 1 if group.count else 0, 0
+    while row < len(spectra) and group.count < WIDTH:
+        if spectra[row].status == Status.OK.value:
+            group.rows[group.count] = row
+            group.count += 1
+        row += 1
+    return group.count > 0
+
+
+def _for_each_solved(stage: Callable[[Point, Running, Workspace, Spectrum], None]) -> Any:
+    """`stage` is given the running parameters at Q, and their spectrum as `work.at_q`."""
+
+    @kernel
+    def for_each(points: Any, spectra: Any) -> None:
+        group, point, out, work = _new_group(), _new_point(), _new_spectrum(), new_workspace()
+        prepare(work)
+        while _next_group(group, spectra):
+            for lane in range(WIDTH):
+                row = group.rows[min(lane, group.count - 1)]
+                enter_lane(point, lane, points[row])
+                enter_lane(out, lane, spectra[row])
+            p = read(Running, out.at_ewsb.values)
+            set_tree(work.at_q, p, m_a2_in_loops(p, point), log(out.at_ewsb.scale))
+            stage(point, p, work, out)
+            for lane in range(group.count):
+                leave_lane(out, lane, spectra[group.rows[lane]])
+
+    return for_each
 
 
 @kernel
-def set_sparticle_masses(work: Workspace, out: Spectrum) -> None:
+def _set_sparticle_masses(work: Workspace, out: Spectrum) -> None:
     set_sfermion_pole_masses(work.at_q, out)
     set_ino_pole_masses(work.at_q, work.sigma, out)
     out.masses.m_gluino = gluino_pole_mass(work.at_q)
 
 
+@_for_each_solved
 @kernel
-def set_observables(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
+def _fixed_order(point: Point, _: Running, work: Workspace, out: Spectrum) -> None:
+    even = higgs_masses.set_odd_and_charged_masses(work.at_q, point, out)
+    higgs_masses.set_even_masses(work.at_q, even, 120.0, out)
+    _set_sparticle_masses(work, out)
+
+
+@_for_each_solved
+@kernel
+def _resummed(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
+    t, even = work.at_q, higgs_masses.set_odd_and_charged_masses(work.at_q, point, out)
+    mass, error = resummed_mass(work, point.sm, p, out.masses.m_a)
+    higgs_masses.set_even_masses(t, higgs_masses.with_resummed_logarithms(t, even, mass), mass, out)
+    # the mixing with a light second doublet is not resummed, so a share of it counts as an error
+    out.higgs_error = error + min(1.0, 0.25 * abs(mass - out.masses.m_h))
+    _set_sparticle_masses(work, out)
+
+
+@_for_each_solved
+@kernel
+def _observables(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
     _fill_observables(Solution(point, out, p, work.at_q, work.at_mz, work.spare))
 
 
-@entry_point("the MSSM calculator, which takes about a minute")
-def _solve_all(points: Any, lanes: Any, workspace: Any, spectra: Any) -> None:
-    work = workspace[0]
-    prepare(work)
-    solve(points, lanes[0], work, spectra)
-    for i in range(len(points)):
-        point, out = points[i], spectra[i]
-        if out.status == Status.OK.value:
-            p = spectrum_at_q(point, work, out)
-            set_higgs_masses(point, p, work, out)
-            set_sparticle_masses(work, out)
-            set_observables(point, p, work, out)
+@entry_point(_CALCULATOR)
+def iterate(points: Any, spectra: Any) -> None:
+    solve(points, spectra)
+
+
+@entry_point(_CALCULATOR)
+def add_fixed_order_masses(points: Any, spectra: Any) -> None:
+    _fixed_order(points, spectra)
+
+
+@entry_point(_CALCULATOR)
+def add_resummed_masses(points: Any, spectra: Any) -> None:
+    _resummed(points, spectra)
 
 
 @entry_point("the MSSM's observables")
-def _observe_all(points: Any, workspace: Any, spectra: Any) -> None:
-    work = workspace[0]
-    prepare(work)
-    for i in range(len(points)):
-        set_observables(points[i], spectrum_at_q(points[i], work, spectra[i]), work, spectra[i])
+def add_observables(points: Any, spectra: Any) -> None:
+    """They need only masses, neutralino mixing and running parameters at Q, from any calculator."""
+    _observables(points, spectra)
 
 
-def spectra(points: NDArray[np.void], is_valid: NDArray[np.bool_]) -> NDArray[np.void]:
+def spectra(
+    points: NDArray[np.void], is_valid: NDArray[np.bool_], is_resummed: bool
+) -> NDArray[np.void]:
     """A `Spectrum` for each `Point`. Only `status` means anything where that is not OK."""
     out = np.zeros(len(points), interface.SPECTRUM)
     out["status"][~is_valid] = Status.INVALID_INPUT
-    _solve_all(points, np.zeros(1, LANES), np.zeros(1, WORKSPACE), out)
+    add_masses = add_resummed_masses if is_resummed else add_fixed_order_masses
+    run_in_turn((iterate, add_masses, add_observables), points, out)
     has_tachyon = ~np.isfinite(interface.as_matrix(out["masses"])).all(axis=1)
     out["status"][has_tachyon] = Status.TACHYON
     return out
-
-
-def add_observables(points: NDArray[np.void], spectra: NDArray[np.void]) -> None:
-    """To another calculator's masses, neutralino mixing and running parameters at Q."""
-    _observe_all(points, np.zeros(1, WORKSPACE), spectra)

@@ -1,15 +1,13 @@
-"""What the iteration solves for, what it keeps for each point, and its first guess."""
+"""What the iteration solves for, and its first guess."""
 
 from math import exp, log, sqrt
 
-from sutra.numerics.anderson import Mixer
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.matrices import Vec2
+from sutra.numerics.memory import read
 from sutra.numerics.records import Vector, vector
-from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.interface import SOFT_MASSES, STOPS, UNIFICATION, Point
-from sutra.physics.mssm.kernels.parameters import Couplings, Running
-from sutra.physics.mssm.kernels.running.boundary import read_soft
+from sutra.physics.mssm.kernels.parameters import Couplings, Running, Soft
 from sutra.physics.mssm.kernels.tree.masses import running_m_a2
 from sutra.physics.mssm.kernels.tree.vertices import ROOT2
 
@@ -26,29 +24,10 @@ class Unknowns(Vector):
     h_u: float
 
 
-read_unknowns = reader(Unknowns)
-
-
-class Progress:
-    """Of the point in one lane."""
-
-    index: int  # of the point, or -1 if the lane is free
-    mixer: Mixer  # its `guess` has the unknowns that this pass started from
-    image: Unknowns  # the better ones, as far as the pass has come
-    ln_q: float  # where this pass breaks the symmetry
-    tan_beta: float  # a better value at M_Z
-    m_b: float  # at M_Z, before the MSSM's thresholds
-    m_tau: float
-    renews_two_loop: int  # whether this pass computes the two-loop terms anew
-    staleness: float  # the distance in the pass that last did
-    distance: float  # between the unknowns and their image, in the last pass
-    retreats: int  # from a Landau pole
-
-
 @kernel
 def first_guess(point: Point, light_masses: Vec2) -> Unknowns:
     """Typical values for sparticles near 1 TeV; the result does not depend on them."""
-    v_d, m2 = 249.0 / sqrt(1 + point.tan_beta**2), read_soft(point.soft).scalars
+    v_d, m2 = 249.0 / sqrt(1 + point.tan_beta**2), read(Soft, point.soft).scalars
     v_u, (m_b, m_tau) = v_d * point.tan_beta, light_masses
     y_t, y_b = 0.905 * ROOT2 * point.sm.m_t / v_u, 0.86 * ROOT2 * m_b / v_d
     low = Couplings(0.457, 0.635, 1.1, y_t, y_b, ROOT2 * m_tau / v_d, v_d, v_u)

@@ -1,8 +1,10 @@
-"""Room for one point at a time, as kernels do not allocate."""
+"""Room for the spectra in the loops, as kernels do not allocate."""
 
+from sutra.numerics.jit import kernel
 from sutra.numerics.loops import Mass
+from sutra.numerics.memory import room_for
 from sutra.physics.mssm.kernels.poles.ino_masses import SelfEnergies
-from sutra.physics.mssm.kernels.running.integration import Runs
+from sutra.physics.mssm.kernels.tree.masses import set_quantum_numbers
 from sutra.physics.mssm.kernels.tree.particles import Tree
 
 
@@ -12,4 +14,13 @@ class Workspace:
     gaugeless: Tree
     spare: Mass  # for a propagator that is in none of the three spectra
     sigma: SelfEnergies
-    spare_runs: Runs
+
+
+new_workspace = room_for(Workspace, in_lanes=True)
+
+
+@kernel
+def prepare(work: Workspace) -> None:
+    set_quantum_numbers(work.at_mz)
+    set_quantum_numbers(work.at_q)
+    set_quantum_numbers(work.gaugeless)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sutra.arrays import Floats, Integers
-from sutra.numerics.jit import entry_point, inlined, kernel
+from sutra.numerics.jit import entry_point, inlined
 from sutra.physics.inflaton.kernels.census.pivot import (
     Coefficients,
     Interval,

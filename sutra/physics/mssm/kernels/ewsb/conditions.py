@@ -6,6 +6,7 @@ They give mu and m_A from mHd2 and mHu2, or the other way round. Tadpoles add to
 from math import copysign, sqrt
 
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import some, where
 from sutra.numerics.matrices import Vec2
 from sutra.physics.mssm.kernels.ewsb import two_loop
 from sutra.physics.mssm.kernels.ewsb.tadpoles import half_z_mass, one_loop_tadpoles
@@ -15,7 +16,10 @@ from sutra.physics.mssm.kernels.parameters import Fields, Running, Soft
 from sutra.physics.mssm.kernels.poles.higgs_masses import m_a_loops
 from sutra.physics.mssm.kernels.running.integration import route_of, running_at
 from sutra.physics.mssm.kernels.tree.masses import running_m_a2, set_tree, vev_direction
+from sutra.physics.mssm.kernels.tree.particles import PHYSICAL, vev
 from sutra.physics.mssm.kernels.workspace import Workspace
+
+KEPT, TADPOLES, ALL_TERMS = range(3)  # the two-loop terms that a pass computes anew
 
 
 @inlined
@@ -50,12 +54,15 @@ def m_a2_in_loops(p: Running, point: Point) -> float:
 
 
 @kernel
-def two_loop_terms_at_q(work: Workspace, in_full: bool) -> TwoLoopTerms:
-    """For the spectrum `work.at_q`: all of them, or only the tadpoles."""
-    two_loop.set_gaugeless(work.gaugeless, work.at_q, work.at_q.odd[1].mass.sq)
-    if in_full:
-        return two_loop.two_loop_terms(work.gaugeless)
-    return two_loop.two_loop_tadpoles(work.gaugeless)
+def two_loop_terms_at_q(work: Workspace, wanted: float, kept: TwoLoopTerms) -> TwoLoopTerms:
+    """For the spectrum `work.at_q`, as far as they are `wanted`."""
+    t, gaugeless = work.at_q, work.gaugeless
+    two_loop.set_gaugeless(gaugeless, t, t.odd[PHYSICAL].mass.sq)
+    if some(wanted == TADPOLES):
+        kept = where(wanted == TADPOLES, two_loop.two_loop_tadpoles(gaugeless, vev(t)), kept)
+    if some(wanted == ALL_TERMS):
+        kept = where(wanted == ALL_TERMS, two_loop.two_loop_terms(gaugeless, vev(t)), kept)
+    return kept
 
 
 @kernel
@@ -85,7 +92,7 @@ def minimum_from_mu(
     t = work.at_q
     first = one_loop_tadpoles(t)
     p, _ = _with_higgs_terms(p, point, shifts)
-    at_input = running_at(work.spare_runs, p, 0.5 * t.ln_q2, ln_input, route_of(point))
+    at_input = running_at(p, 0.5 * t.ln_q2, ln_input, route_of(point))
     if point.higgs_inputs == POLE_MASS:
         m_a_shift = -m_a_loops(t, first, second.matrix, point.m_a2)
     else:

@@ -11,7 +11,6 @@ from sutra.numerics.loops import KAPPA, Mass, set_mass
 from sutra.numerics.matrices import Symmetric, Vec2, dot, times
 from sutra.numerics.records import Vector, vector
 from sutra.numerics.sunrise import sunrise
-from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.tree.masses import set_flavour_masses, set_higgs_bosons
 from sutra.physics.mssm.kernels.tree.particles import (
     THIRD_FAMILY,
@@ -38,7 +37,6 @@ class TwoLoopTerms(Vector):
 
 
 NO_TERMS = TwoLoopTerms(0.0, 0.0, Symmetric(0.0, 0.0, 0.0))
-read_terms = reader(TwoLoopTerms)
 
 
 @kernel
@@ -136,7 +134,7 @@ def _higgsinos(t: Tree, f: Flavour, partner: Flavour) -> float:
         sf = f.sfermions[i]
         left, right = f.y * sf.right, partner.y * sf.left
         total += _fermion_pair(partner.fermion, higgsino, sf.mass, left**2 + right**2, left * right)
-        if f.y != 0:
+        if f.charge != 0:
             total += _fermion_pair(f.fermion, higgsino, sf.mass, f.y**2, 0.0)
     return total
 
@@ -154,7 +152,7 @@ def potential(t: Tree, v_d: float, v_u: float) -> float:
         f_terms = f.y**2 * (loop.yy * (loop.xx + closed_loop(partner).xx) + f.colours * loop.xy**2)
         yukawa = f_terms + _higgsinos(t, f, partner)
         for i in range(2):
-            if f.y != 0:
+            if f.charge != 0:
                 yukawa += _neutral_higgs(t, f, i)
             if f.isospin > 0:
                 yukawa += _charged_higgs(t, f, partner, i)
@@ -169,13 +167,13 @@ def _step(t: Tree, fraction: float) -> float:
     """The step of a finite difference, in GeV. It grows with the sparticle masses, as rounding
     does.
     """
-    return fraction * max(1.0, t.gluino.sq * 1e-7, t.flavours[0].soft_left * 1e-7) ** 0.5
+    return fraction * sqrt(max(1.0, t.gluino.sq * 1e-7, t.flavours[0].soft_left * 1e-7))
 
 
 @kernel
-def two_loop_tadpoles(t: Tree) -> TwoLoopTerms:
+def two_loop_tadpoles(t: Tree, v: Vec2) -> TwoLoopTerms:
     """Without the matrix, which costs more. `t` is as `set_gaugeless` left it, here and below."""
-    (v_d, v_u), h = vev(t), _step(t, 0.005)
+    (v_d, v_u), h = v, _step(t, 0.005)
     centre = potential(t, v_d, v_u)
     down, up = potential(t, v_d + h, v_u) - centre, potential(t, v_d, v_u + h) - centre
     return TwoLoopTerms(down / (h * v_d), up / (h * v_u), NO_TERMS.matrix)
@@ -198,9 +196,9 @@ def two_loop_curvature(t: Tree) -> Vec2:
 
 
 @kernel
-def two_loop_terms(t: Tree) -> TwoLoopTerms:
+def two_loop_terms(t: Tree, v: Vec2) -> TwoLoopTerms:
     """By central differences."""
-    (v_d, v_u), h = vev(t), _step(t, 0.5)
+    (v_d, v_u), h = v, _step(t, 0.5)
     centre = potential(t, v_d, v_u)
     d_above, d_below = potential(t, v_d + h, v_u), potential(t, v_d - h, v_u)
     u_above, u_below = potential(t, v_d, v_u + h), potential(t, v_d, v_u - h)

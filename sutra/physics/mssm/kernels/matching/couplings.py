@@ -3,14 +3,15 @@
 from math import log, sqrt
 
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import some, where
 from sutra.numerics.matrices import Vec2
+from sutra.numerics.memory import read
 from sutra.physics.mssm.kernels.interface import POLE_MASS, AtScale, Point
 from sutra.physics.mssm.kernels.matching.fermion_masses import bottom_mass, tau_mass, top_mass
 from sutra.physics.mssm.kernels.matching.gauge_thresholds import gauge_couplings
 from sutra.physics.mssm.kernels.parameters import Couplings, Family, Fields, Running, Soft
 from sutra.physics.mssm.kernels.poles.higgs_masses import one_loop_m_a2
 from sutra.physics.mssm.kernels.tree.masses import running_m_a2, set_tree
-from sutra.physics.mssm.kernels.tree.particles import read_running
 from sutra.physics.mssm.kernels.tree.vertices import ROOT2
 from sutra.physics.mssm.kernels.workspace import Workspace
 
@@ -34,18 +35,18 @@ def _mended_family(low: Family, at_q: Family) -> Family:
 @kernel
 def set_spectrum_at_mz(work: Workspace, point: Point, p: Running, at_ewsb: AtScale) -> None:
     """From the running parameters at M_Z, and those at Q."""
-    above = read_running(at_ewsb.values)
+    above = read(Running, at_ewsb.values)
     at_q = above.soft.scalars
     m2, m_a2 = p.soft.scalars, running_m_a2(p)
     # As the running m_A^2 nears zero, so does the light Higgs mass, and the loops turn singular.
     # Below a floor the pole mass takes over, by a steep ramp that keeps the iteration continuous.
     floor = max(0.02 * running_m_a2(above), 50.0**2)
-    if m_a2 < floor:
+    if some(m_a2 < floor):
         pole = point.m_a2
         if point.higgs_inputs != POLE_MASS:
             set_tree(work.at_q, above, abs(running_m_a2(above)), log(at_ewsb.scale))
             pole = abs(one_loop_m_a2(work.at_q))
-        m_a2 = min(max(pole, floor), floor + 30 * (floor - m_a2))
+        m_a2 = where(m_a2 < floor, min(max(pole, floor), floor + 30 * (floor - m_a2)), m_a2)
     first, third = _mended_family(m2.first, at_q.first), _mended_family(m2.third, at_q.third)
     soft = Soft(p.soft.gauginos, p.soft.trilinears, Fields(m2.h_d, m2.h_u, first, third))
     set_tree(work.at_mz, Running(p.couplings, soft, p.mu, p.b), m_a2, log(point.sm.m_z))

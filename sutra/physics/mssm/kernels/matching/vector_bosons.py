@@ -5,6 +5,7 @@ with its pole mass and with its running mass, and what the MSSM adds.
 """
 
 from sutra.numerics.jit import kernel
+from sutra.numerics.lanes import every, where
 from sutra.numerics.loops import KAPPA, Mass, b0, b22_tilde, loop_h
 from sutra.numerics.matrices import Vec2, dot, dot4
 from sutra.physics.mssm.kernels.tree.particles import (
@@ -43,7 +44,9 @@ def _fermions(s: float, x: Mass, y: Mass, coupling: Vec2) -> float:
 @kernel
 def _scalars(s: float, x: Mass, y: Mass, coupling_sq: float) -> float:
     """Two scalars, with their seagull diagrams: -4 coupling^2 B22-tilde."""
-    return -4 * coupling_sq * b22_tilde(s, x, y, b0(s, x, y)) if coupling_sq != 0 else 0.0
+    if every(coupling_sq == 0):
+        return 0.0
+    return where(coupling_sq == 0, 0.0, -4 * coupling_sq * b22_tilde(s, x, y, b0(s, x, y)))
 
 
 @kernel

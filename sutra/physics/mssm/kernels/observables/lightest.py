@@ -4,24 +4,23 @@ from math import inf
 from typing import Any, NamedTuple
 
 from sutra.numerics.jit import kernel
-from sutra.numerics.compiler.vectors import reader
+from sutra.numerics.lanes import where
+from sutra.numerics.memory import read
 from sutra.physics.mssm.kernels.interface import GRAVITINO, MASSES, PDG_CODES
 from sutra.physics.mssm.kernels.observables.solution import Solution
 
 _CODES = tuple(codes[0] for codes in PDG_CODES.values())
 _ALL_MASSES: Any = NamedTuple("_ALL_MASSES", [(name, float) for name in MASSES])  # type: ignore[misc]
-_read_masses = reader(_ALL_MASSES)
 
 
 @kernel
-def _lightest(s: Solution) -> tuple[int, float]:
+def _lightest(s: Solution) -> tuple[float, float]:
     """Its PDG code and its mass. The gravitino counts if the model gives its mass."""
-    masses, code, least = _read_masses(s.spectrum.masses), GRAVITINO, inf
-    if s.point.m_gravitino > 0:
-        least = s.point.m_gravitino
+    masses, code = read(_ALL_MASSES, s.spectrum.masses), float(GRAVITINO)
+    least = where(s.point.m_gravitino > 0, s.point.m_gravitino, inf)
     for i in range(len(_CODES)):
-        if _CODES[i] > 1_000_000 and abs(masses[i]) < least:
-            code, least = _CODES[i], abs(masses[i])
+        if _CODES[i] > 1_000_000:
+            code, least = where(abs(masses[i]) < least, (_CODES[i], abs(masses[i])), (code, least))
     return code, least
 
 

@@ -3,6 +3,7 @@
 from math import log
 
 from sutra.numerics.jit import kernel
+from sutra.numerics.lanes import where
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.matrices import ALONG_X, Vec2, dot, dot4
 from sutra.physics.mssm.kernels.tree.particles import (
@@ -24,12 +25,12 @@ def neutralino_functions(x: float) -> Vec2:
     """F1^N and F2^N; both are 1 at x = 1."""
     x = max(x, 1e-30)  # a massless state adds nothing, in spite of the logarithm
     d = x - 1
-    if abs(d) < 0.01:
-        return 1 - 2 / 5 * d + d * d / 5, 1 - d / 2 + 3 / 10 * d * d
-    return (
+    series = 1 - 2 / 5 * d + d * d / 5, 1 - d / 2 + 3 / 10 * d * d
+    closed = (
         2 * (1 - 6 * x + 3 * x**2 + 2 * x**3 - 6 * x**2 * log(x)) / d**4,
         -3 * (1 - x**2 + 2 * x * log(x)) / d**3,
     )
+    return where(abs(d) < 0.01, series, closed)
 
 
 @kernel
@@ -37,12 +38,12 @@ def chargino_functions(x: float) -> Vec2:
     """F1^C and F2^C; both are 1 at x = 1."""
     x = max(x, 1e-30)
     d = x - 1
-    if abs(d) < 0.01:
-        return 1 - 3 / 5 * d + 2 / 5 * d * d, 1 - 3 / 4 * d + 3 / 5 * d * d
-    return (
+    series = 1 - 3 / 5 * d + 2 / 5 * d * d, 1 - 3 / 4 * d + 3 / 5 * d * d
+    closed = (
         2 * (2 + 3 * x - 6 * x**2 + x**3 + 6 * x * log(x)) / d**4,
         1.5 * (3 - 4 * x + x**2 + 2 * log(x)) / d**3,
     )
+    return where(abs(d) < 0.01, series, closed)
 
 
 @kernel

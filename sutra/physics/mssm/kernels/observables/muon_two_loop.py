@@ -6,6 +6,7 @@
 from math import atan2, log, sqrt
 
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import where
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.matrices import Vec2, along
 from sutra.numerics.special import clausen, dilog
@@ -29,9 +30,9 @@ from sutra.physics.mssm.kernels.tree.vertices import (
 def pseudoscalar_loop(z: float) -> float:
     """f_PS(z) = z times the integral of ln(x (1 - x)/z)/(x (1 - x) - z) from 0 to 1."""
     y = max(sqrt(abs(1 - 4 * z)), 1e-7)
-    if z > 0.25:
-        return 4 * z / y * clausen(atan2(y, 2 * z - 1))
-    return 2 * z / y * (dilog(1 - 2 / (1 + y)) - dilog(1 - (1 + y) / (2 * z)))
+    above = 2 * clausen(atan2(y, 2 * z - 1))
+    below = dilog(1 - 2 / (1 + y)) - dilog(1 - (1 + y) / (2 * z))
+    return 2 * z / y * where(z > 0.25, above, below)
 
 
 @kernel
@@ -66,8 +67,7 @@ def barr_zee(t: Tree, at_q: Tree, m: Masses) -> float:
 def _insertions(x: float, y: float) -> Vec2:
     """F_a and F_b: the slopes of -F2^C/3 and -F2^N/6 between x and y, held 2 % apart or more."""
     x, y = max(min(x, y), 1e-30), max(x, y, 1e-30)
-    if y < 1.02 * x:
-        x, y = (x + y) / 2.02, 1.02 * (x + y) / 2.02
+    x, y = where(y < 1.02 * x, ((x + y) / 2.02, 1.02 * (x + y) / 2.02), (x, y))
     return (
         (chargino_functions(x)[1] - chargino_functions(y)[1]) / (3 * (y - x)),
         (neutralino_functions(x)[1] - neutralino_functions(y)[1]) / (6 * (y - x)),

@@ -7,6 +7,7 @@ from math import copysign
 from typing import Annotated, Any
 
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import where
 from sutra.numerics.loops import KAPPA, Mass, fermion_boson_loop
 from sutra.numerics.matrices import (
     ALONG_X,
@@ -18,7 +19,7 @@ from sutra.numerics.matrices import (
     dot4,
     singular_system,
 )
-from sutra.numerics.compiler.vectors import write
+from sutra.numerics.memory import write
 from sutra.physics.mssm.kernels.interface import Row4, Spectrum
 from sutra.physics.mssm.kernels.tree.masses import chargino_matrix, neutralino_matrix
 from sutra.physics.mssm.kernels.tree.particles import (
@@ -191,9 +192,9 @@ def _set_neutralino_pole_masses(t: Tree, sigma: SelfEnergies, out: Spectrum) -> 
                 masses[i] = t.matrix[i][i]
         masses[k] = copysign(t.matrix[k][k], masses[k])
     for i in range(3):  # different momenta can reverse two close states
-        if abs(masses[i]) > abs(masses[i + 1]):
-            first, second = masses[i], masses[i + 1]
-            masses[i], masses[i + 1] = copysign(second, first), copysign(first, second)
+        first, second = masses[i], masses[i + 1]
+        swapped = copysign(second, first), copysign(first, second)
+        masses[i], masses[i + 1] = where(abs(first) > abs(second), swapped, (first, second))
     m = out.masses
     m.m_neutralino1, m.m_neutralino2 = masses[0], masses[1]
     m.m_neutralino3, m.m_neutralino4 = masses[2], masses[3]

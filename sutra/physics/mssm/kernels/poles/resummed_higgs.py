@@ -6,9 +6,10 @@ Standard Model's couplings, so that the logarithms of light masses cancel, while
 v^2/Q^2 stay. The coupling then runs down to the top quark's mass.
 """
 
-from math import atanh, log, pi, sqrt
+from math import log, log1p, pi, sqrt
 
 from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.lanes import where
 from sutra.numerics.loops import KAPPA, Mass, b0, set_squared_mass
 from sutra.numerics.matrices import Symmetric, Vec2, along
 from sutra.physics.mssm.kernels.ewsb.tadpoles import one_loop_tadpoles
@@ -90,7 +91,8 @@ def _stop_loops(stop: Flavour, m: float, x_t: float) -> float:
     """
     total = stop.soft_left + stop.soft_right + 2 * m * m
     u_sq = ((stop.soft_left - stop.soft_right) ** 2 + (2 * m * x_t) ** 2) / total**2
-    excess = (atanh(sqrt(u_sq)) / sqrt(u_sq) - 1) / u_sq if u_sq > 1e-4 else 1 / 3 + u_sq / 5
+    u = sqrt(u_sq)
+    excess = where(u_sq > 1e-4, (log1p(2 * u / (1 - u)) / (2 * u) - 1) / u_sq, 1 / 3 + u_sq / 5)
     mixing = x_t**2 / total
     logarithm = log(0.25 * total**2 * (1 - u_sq) / m**4)
     return m**4 * (logarithm + 4 * mixing * (1 + u_sq * excess) - 2 * mixing**2 * excess)

@@ -4,6 +4,7 @@ Each is a 2 x 2 matrix in the gauge basis of the outer scalar, without the facto
 """
 
 from sutra.numerics.jit import kernel
+from sutra.numerics.lanes import every, where
 from sutra.numerics.loops import Mass, b0, loop_f, loop_g
 from sutra.numerics.matrices import Symmetric, Vec2, dot, dyad, outer
 from sutra.physics.mssm.kernels.tree.particles import FLAVOURS, Tree, closed_loop
@@ -15,7 +16,10 @@ ZERO = Symmetric(0.0, 0.0, 0.0)
 @kernel
 def two_scalars(s: float, x: Mass, y: Mass, coupling: Vec2) -> Symmetric:
     """c c^T B0(s, x, y), for the cubic coupling c."""
-    return b0(s, x, y) * dyad(coupling) if dot(coupling, coupling) != 0 else ZERO
+    is_free = dot(coupling, coupling) == 0
+    if every(is_free):
+        return ZERO
+    return where(is_free, 0.0, b0(s, x, y)) * dyad(coupling)
 
 
 @kernel
@@ -28,7 +32,10 @@ def two_fermions(s: float, x: Mass, y: Mass, left: Vec2, right: Vec2) -> Symmetr
 @kernel
 def scalar_and_vector(s: float, scalar: Mass, vector: Mass, coupling: Vec2) -> Symmetric:
     """c c^T F(s, scalar, vector), with F of BPMZ, eq. B.11."""
-    return loop_f(s, scalar, vector) * dyad(coupling) if dot(coupling, coupling) != 0 else ZERO
+    is_free = dot(coupling, coupling) == 0
+    if every(is_free):
+        return ZERO
+    return where(is_free, 0.0, loop_f(s, scalar, vector)) * dyad(coupling)
 
 
 @kernel

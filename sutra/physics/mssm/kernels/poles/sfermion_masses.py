@@ -14,7 +14,7 @@ from sutra.numerics.matrices import (
     ordered_eigensystem,
     times,
 )
-from sutra.numerics.compiler.vectors import write
+from sutra.numerics.memory import write
 from sutra.physics.mssm.kernels.interface import Spectrum
 from sutra.physics.mssm.kernels.poles.scalar_loops import (
     ZERO,
@@ -159,7 +159,7 @@ def _pole_masses(t: Tree, k: int) -> tuple[float, float, Vec2]:
     f = t.flavours[k]
     constant = sfermion_matrix(t, f) - KAPPA * _contact_terms(t, k)
     first, second = f.sfermions[0].mass.sq, f.sfermions[1].mass.sq
-    if f.y == 0:
+    if k >= particles.THIRD_FAMILY or f.states == 1:
         right = _corrected(t, k, constant, second).yy if f.states == 2 else 0.0
         return sqrt(_corrected(t, k, constant, first).xx), sqrt(right), ALONG_X
     light, _, mixing = ordered_eigensystem(_corrected(t, k, constant, min(first, second)))

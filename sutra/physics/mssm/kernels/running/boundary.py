@@ -3,8 +3,9 @@
 from math import log1p
 
 from sutra.numerics.jit import kernel
+from sutra.numerics.lanes import some, where
+from sutra.numerics.memory import read
 from sutra.numerics.special import dilog
-from sutra.numerics.compiler.vectors import reader
 from sutra.physics.mssm.kernels.interface import Point
 from sutra.physics.mssm.kernels.parameters import Couplings, Groups, Soft, Trilinears
 from sutra.physics.mssm.kernels.running.rge import (
@@ -16,19 +17,16 @@ from sutra.physics.mssm.kernels.running.rge import (
     vertex_sums,
 )
 
-read_soft = reader(Soft)
-
 
 @kernel
 def messenger_thresholds(x: float) -> tuple[float, float]:
     """g(x) and f(x) of Martin, hep-ph/9608224, for x = Lambda / m_mess < 1."""
-    if x < 0.01:
-        return 1 + x**2 / 6 + x**4 / 15, 1 + x**2 / 36 - 11 * x**4 / 450
+    series = 1 + x**2 / 6 + x**4 / 15, 1 + x**2 / 36 - 11 * x**4 / 450
     g = f = 0.0
     for z in (x, -x):
         g += (1 + z) * log1p(z)
         f += (1 + z) * (log1p(z) - 2 * dilog(z / (1 + z)) + 0.5 * dilog(2 * z / (1 + z)))
-    return g / x**2, f / x**2
+    return where(x < 0.01, series, (g / x**2, f / x**2))
 
 
 @kernel
@@ -65,9 +63,9 @@ def _anomaly_mediated(c: Couplings, b: Groups, m32: float) -> Soft:
 
 @kernel
 def soft_terms(c: Couplings, b: Groups, point: Point) -> Soft:
-    soft: Soft = read_soft(point.soft)
-    if point.lambda_susy != 0:
-        soft += _gauge_mediated(c, point)
-    if point.m32 != 0:
-        soft += _anomaly_mediated(c, b, point.m32)
+    soft = read(Soft, point.soft)
+    if some(point.lambda_susy != 0):
+        soft = where(point.lambda_susy != 0, soft + _gauge_mediated(c, point), soft)
+    if some(point.m32 != 0):
+        soft = where(point.m32 != 0, soft + _anomaly_mediated(c, b, point.m32), soft)
     return soft

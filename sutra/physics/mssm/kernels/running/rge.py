@@ -7,10 +7,9 @@ components along theta^2 and theta^2 thetabar^2 (Jack and Jones, hep-ph/9709364)
 
 from typing import Any, NamedTuple
 
-from sutra.numerics.jit import inlined, kernel
+from sutra.numerics.jit import inlined, kernel, product
 from sutra.numerics.loops import KAPPA
 from sutra.numerics.records import Vector, vector
-from sutra.numerics.compiler.vectors import product
 from sutra.physics.mssm.kernels.parameters import (
     Couplings,
     Family,

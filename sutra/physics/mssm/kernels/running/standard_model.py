@@ -92,7 +92,7 @@ def _quartic_slope(c: Squares) -> float:
         + h * top * (-223.382 * top**2 - 662.866 * top * g3 + 356.968 * g3**2)
         + top**2 * (-243.149 * top**2 + 250.494 * top * g3 - 50.201 * g3**2)
     )
-    return float(one + KAPPA * (two + KAPPA * three))
+    return one + KAPPA * (two + KAPPA * three)
 
 
 @kernel

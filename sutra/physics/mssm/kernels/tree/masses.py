@@ -15,7 +15,7 @@ from sutra.numerics.matrices import (
     perpendicular,
     singular_system,
 )
-from sutra.numerics.compiler.vectors import write
+from sutra.numerics.memory import write
 from sutra.physics.mssm.kernels.parameters import Running
 from sutra.physics.mssm.kernels.tree.particles import (
     BOTTOM,
@@ -74,7 +74,7 @@ def set_flavour_masses(t: Tree, f: Flavour) -> None:
     set_squared_mass(second.mass, second_sq, t.ln_q2)
     first.left, first.right = mixing
     second.left, second.right = perpendicular(mixing)
-    t.tachyonic += min(first_sq, second_sq) < 0
+    t.least_sq = min(t.least_sq, first_sq, second_sq)
 
 
 @kernel
@@ -99,7 +99,7 @@ def set_sfermions(t: Tree, p: Running, ln_q: float) -> None:
     set_mass(t.w, 0.5 * t.g * v, t.ln_q2)
     set_mass(t.z, 0.5 * t.g_z * v, t.ln_q2)
     set_mass(t.gluino, p.soft.gauginos.su3, t.ln_q2)
-    t.tachyonic = 0
+    t.least_sq = 0.0
     set_flavour(t, t.flavours[TOP], c.y_t, a.top, (third.q, third.u))
     set_flavour(t, t.flavours[BOTTOM], c.y_b, a.bottom, (third.q, third.d))
     set_flavour(t, t.flavours[TAU_NEUTRINO], 0.0, 0.0, (third.l, 0.0))

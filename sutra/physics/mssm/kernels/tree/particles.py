@@ -9,11 +9,8 @@ from typing import Annotated
 from sutra.numerics.jit import inlined
 from sutra.numerics.loops import Mass
 from sutra.numerics.matrices import Symmetric, Vec2, Vec4
-from sutra.numerics.compiler.vectors import reader
+from sutra.numerics.records import Shared
 from sutra.physics.mssm.kernels.interface import Row4
-from sutra.physics.mssm.kernels.parameters import Running
-
-read_running = reader(Running)
 
 # Indices of `Tree.flavours`. Partners in a doublet differ in the last bit.
 TOP, BOTTOM, TAU_NEUTRINO, TAU, UP, DOWN, NEUTRINO, ELECTRON = range(8)
@@ -55,10 +52,10 @@ class Chargino:
 class Flavour:
     """A quark or lepton, and its scalar partners."""
 
-    isospin: float
-    charge: float
-    colours: float
-    copies: float  # colours times families
+    isospin: Shared
+    charge: Shared
+    colours: Shared
+    copies: Shared  # colours times families
     states: int  # sfermions: a neutrino has one
     y: float
     a: float  # the trilinear coupling, A y
@@ -80,7 +77,7 @@ class Tree:
     mu: float
     m1: float
     m2: float
-    tachyonic: int  # the count of sfermions with a negative squared mass
+    least_sq: float  # of the sfermions' squared masses; it is negative for a tachyon
     massless: Mass
     w: Mass
     z: Mass
