@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _FORMS = ("csv", "parquet", "slha", "dat")
 _TEXTS_IN_BATCH = 1000
-_CHUNKS_IN_BATCH, _LARGEST_BATCH = 400, 200_000
+_CHUNKS_FOR_EACH = 200  # worker, in a batch
 
 
 class Group(NamedTuple):
@@ -124,12 +125,13 @@ def as_row(model: Model, parameters: Arrays) -> dict[str, Any]:
 def as_tables(
     model: Model, parameters: Arrays, workers: int | None, progress: Progress
 ) -> Iterator["pa.Table"]:
-    from sutra.studies.points import points_table  # pyarrow is slow to import
+    from sutra.runs.tables import rows_in_batch  # pyarrow is slow to import
+    from sutra.studies.points import points_table
 
-    count = count_of(parameters)
-    size = min(_CHUNKS_IN_BATCH * model.chunk, _LARGEST_BATCH)
+    count, most = count_of(parameters), ceil(rows_in_batch(len(model.names)) / model.chunk)
     progress.stage("Evaluating")
     with closing(model), Workers(workers) as pool:
+        size = min(_CHUNKS_FOR_EACH * pool.count, most) * model.chunk
         for start in range(0, count, size):
             points = model.evaluate(rows_of(parameters, slice(start, start + size)), pool.map)
             yield points_table(model, points, points.reason is not None)

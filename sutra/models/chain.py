@@ -9,18 +9,20 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sutra.arrays import Arrays, Flags, Integers, count_of, rows_of, stacked
+from sutra.arrays import Arrays, Flags, Integers, count_of, rows_of
 from sutra.errors import InputError, within
 from sutra.expressions import Expression
 from sutra.expressions.expression import expressions_in_order
 from sutra.models.derived import unit_of
 from sutra.models.outside.failures import STATUSES
-from sutra.models.points import OK, Mapper, Quantity
+from sutra.models.points import OK, Quantity
 from sutra.models.steps.step import Step, Trail
+from sutra.tasks import Mapper, Task, in_this_thread
 
 if TYPE_CHECKING:
     from sutra.models.model import Model
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 # Columns that travel with the points. No name of a user's can start with #.
 REACHED, SECONDS, TRAIL, _SLACK = "#reached", "#seconds", "#trail", "#slack"
 EQUAL_WITHIN = 1e-9  # of their size, the two sides of `==` count as equal
-_TEXTS_AT_ONCE = 8192  # of SLHA, at about 8 kB each
+_TEXTS_AT_ONCE = 16  # of SLHA, which is far cheaper to write for several points than for each
 
 
 class Chain:
@@ -119,16 +121,14 @@ class Chain:
         if not (self.model.runs_outside_code and count):
             return self._all_stages(inputs, mapper)
         # its files stay on the worker, so that one task does the own calculation and the steps
-        return stacked(
-            list(mapper(self._whole, _chunks(inputs, min(self.model.chunk, self._chunk))))
-        )
+        return mapper(Task.in_chunks(self._whole, min(self.model.chunk, self._chunk)), inputs)
 
     @property
     def _chunk(self) -> int:
         return min((step.chunk for step in self.steps.values()), default=self.model.chunk)
 
     def _whole(self, inputs: Arrays) -> Arrays:
-        return _plain(self._all_stages(inputs, map))
+        return _plain(self._all_stages(inputs, in_this_thread))
 
     def _own_stage(self, inputs: Arrays, mapper: Mapper) -> Arrays:
         count = count_of(inputs)
@@ -146,13 +146,11 @@ class Chain:
 
     def _all_stages(self, inputs: Arrays, mapper: Mapper) -> Arrays:
         values = self._own_stage(inputs, mapper)
-        going = np.flatnonzero(self._go_on(values, 0))
-        size = _TEXTS_AT_ONCE if self._needs_slha else max(len(going), 1)
-        for rows in (going[i : i + size] for i in range(0, len(going), size)):
-            entering = rows_of(values, rows)
-            entering[TRAIL] = self._trails(entering)  # far cheaper for many than for each task
-            tasks = _chunks(entering, self._chunk)
-            for name, column in stacked(list(mapper(self._later_stages, tasks))).items():
+        if len(rows := np.flatnonzero(self._go_on(values, 0))):
+            task = Task(
+                self._later_stages, ceil(_TEXTS_AT_ONCE / self._chunk) * self._chunk, self._chunk
+            )
+            for name, column in mapper(task, rows_of(values, rows)).items():
                 values[name][rows] = column
         return values
 
@@ -193,8 +191,12 @@ class Chain:
                 break
         return trails
 
-    def _later_stages(self, task: Arrays) -> Arrays:
-        values = {name: column.copy() for name, column in task.items()}
+    def _later_stages(self, entering: Arrays) -> Arrays:
+        with_trails = entering | {TRAIL: self._trails(entering)}
+        return in_this_thread(Task.in_chunks(self._through_steps, self._chunk), with_trails)
+
+    def _through_steps(self, chunk: Arrays) -> Arrays:
+        values = {name: column.copy() for name, column in chunk.items()}
         trails = self._run_steps(values)
         if self.keeper:
             self._keep(values, trails)
@@ -216,7 +218,7 @@ class Chain:
     def trial(self, parameters: Arrays) -> Iterator[tuple[Arrays, Trail]]:
         """One point as a further step would get it, if it has a prediction."""
         inputs = self.model.with_definitions(parameters, 1) | {_SLACK: np.array([np.inf])}
-        values = self._own_stage(inputs, map)
+        values = self._own_stage(inputs, in_this_thread)
         if values["status"][0] == OK:
             trail = self._run_steps(values)[0]
             if values["status"][0] == OK:
@@ -229,10 +231,6 @@ def _holds(part: Expression, values: Arrays, count: int) -> Flags:
         return part(values, count) == 1
     (margin,) = part.margins(values)
     return np.broadcast_to(margin.distance >= -EQUAL_WITHIN * margin.size, count).copy()
-
-
-def _chunks(table: Arrays, size: int) -> list[Arrays]:
-    return [rows_of(table, slice(i, i + size)) for i in range(0, count_of(table), size)]
 
 
 def _plain(values: Arrays) -> Arrays:

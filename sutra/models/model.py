@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from sutra.arrays import Arrays, Floats, count_of, rows_of, stacked
+from sutra.arrays import Arrays, Floats, count_of
 from sutra.errors import InputError, unknown, within
 from sutra.expressions import Expression
 from sutra.expressions.expression import expressions_in_order, names_in
@@ -19,9 +19,10 @@ from sutra.models.chain import REACHED, SECONDS, TRAIL, Chain
 from sutra.models.outside.children import Children
 from sutra.models.outside.failures import STATUSES
 from sutra.models.parameters import Range
-from sutra.models.points import OK, Mapper, Points
+from sutra.models.points import OK, Points
 from sutra.models.points import Quantity as Quantity
 from sutra.models.settings import ModelSettings, space_of
+from sutra.tasks import Mapper, Task, in_this_thread
 
 # The columns that sutra adds to tables of points.
 RESERVED = (
@@ -63,7 +64,8 @@ class Model(ABC):
     calculator_spread = 0.0  # the relative difference between codes that compute the same model
     own_columns: tuple[str, ...] = ()  # observables that have a reserved name
     always_known: tuple[str, ...] = ()  # observables that stand even without a prediction
-    chunk: int  # points in one task; it never depends on the number of workers
+    chunk: int  # the most points that `compute` takes at once
+    grain: int | None = None  # as a `Task` has it; left out, one chunk
 
     def __init__(
         self, name: str, settings: ModelSettings, observables: Mapping[str, Quantity]
@@ -206,18 +208,17 @@ class Model(ABC):
 
     def predict(self, inputs: Arrays, count: int, mapper: Mapper, timed: bool = False) -> Arrays:
         """The model's own calculation."""
-        prepared = self.prepare(inputs, count)
-        chunks = [
-            rows_of(prepared, slice(i, i + self.chunk)) for i in range(0, max(count, 1), self.chunk)
-        ]
-        computed = stacked(list(mapper(self._timed if timed else self.compute, chunks)))
+        task = Task(self._timed if timed else self.compute, self.chunk, self.grain or self.chunk)
+        computed = mapper(task, self.prepare(inputs, count))
         outputs = self.finish(computed)
         names = (*self.own_observables, "status", "reason")
         return {name: outputs[name] for name in names if name in outputs} | {
             name: computed[name] for name in (SECONDS, TRAIL) if name in computed
         }
 
-    def evaluate(self, parameters: Arrays, mapper: Mapper = map, slack: float = 0.0) -> Points:
+    def evaluate(
+        self, parameters: Arrays, mapper: Mapper = in_this_thread, slack: float = 0.0
+    ) -> Points:
         """With `slack`, steps also run for points whose relative margins are all above -`slack`."""
         count = count_of(parameters)
         found = self.chain.predict(self.with_definitions(parameters, count), count, mapper, slack)

@@ -1,6 +1,5 @@
 """What a model gives for a batch of parameter points."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,9 +8,6 @@ import numpy as np
 from sutra.arrays import Arrays, Flags, Integers, rows_of, stacked
 
 OK = 0
-
-Task = Callable[[Arrays], Arrays]
-Mapper = Callable[[Task, list[Arrays]], Iterable[Arrays]]
 
 
 class Quantity(NamedTuple):

@@ -15,8 +15,8 @@ from sutra.config.document import Table
 from sutra.errors import InputError
 from sutra.runs.files import replacing
 
-# The results of one call of `Run.map`, by the number of the task.
-Results = dict[int, Arrays]
+# The results of one call of `Run.map`, by the first row of each share and the one after it.
+Results = dict[tuple[int, int], Arrays]
 
 
 def _packed(results: Results) -> Arrays:
@@ -37,9 +37,8 @@ def _unpacked(arrays: Arrays) -> Results:
         name: np.split(column, np.cumsum(arrays[f"n/{name}"])[:-1])
         for name, column in unprefixed("data/", arrays).items()
     }
-    return {
-        int(task): {k: v[i] for k, v in pieces.items()} for i, task in enumerate(arrays["tasks"])
-    }
+    shares = arrays["tasks"].tolist()
+    return {tuple(x): {k: v[i] for k, v in pieces.items()} for i, x in enumerate(shares)}
 
 
 def save_arrays(path: Path, arrays: Arrays, compress: bool = False) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sutra.arrays import Arrays
+from sutra.arrays import Arrays, count_of
 from sutra.config.document import Table
 from sutra.runs.files import checksum
 from sutra.runs.manifest import MANIFEST, now, write_toml
@@ -18,7 +18,8 @@ from sutra.runs.stopping import Stopper
 from sutra.runs.store import Store
 from sutra.runs.tables import write_table
 from sutra.runs.tally import added, result_of
-from sutra.runs.workers import Task, Workers
+from sutra.runs.workers import Workers, gaps, in_order
+from sutra.tasks import Task
 
 
 def stream(seed: int, stage: str, unit: int, step: int) -> np.random.Generator:
@@ -64,20 +65,19 @@ class Run:
         """As last committed; empty before that."""
         return self.store.checkpoint.states.get(stage, {})
 
-    def map(self, task: Task, inputs: list[Arrays]) -> list[Arrays]:
+    def map(self, task: Task, table: Arrays) -> Arrays:
         journal = self.store.checkpoint.journal
         if self._calls == len(journal):
             journal.append({})
         results = journal[self._calls]
         self._calls += 1
-        missing = [(i, argument) for i, argument in enumerate(inputs) if i not in results]
-        for finished in self.workers.as_finished(task, missing):
+        for finished in self.workers.as_finished(task, table, gaps(count_of(table), results)):
             # first, as a signal to the whole job may be why the point has failed
             self._stopper.check(self.directory)
             if finished:
                 results[finished[0]] = finished[1]
             self._pause()
-        return [results[i] for i in range(len(inputs))]
+        return in_order(results)
 
     def commit(self, stage: str, state: Arrays, rows: Mapping[str, pa.Table] | None = None) -> None:
         checkpoint = self.store.checkpoint

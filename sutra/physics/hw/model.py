@@ -37,7 +37,7 @@ class HwSettings(ModelSettings):
 class HwModel(Model):
     schema = HwSettings
     statuses = status_names(interface.Status)
-    chunk = 250
+    chunk, grain = 2000, 1
     seconds = 3e-5
     precision = 1e-6
     settings: HwSettings

@@ -96,7 +96,7 @@ class Sextics:
 
     def sift(self, task: Arrays) -> Arrays:
         """The viable potentials of one unit, and under "" the count of each status met."""
-        first = int(task["unit"]) * self.block
+        first = int(task["unit"][0]) * self.block
         numbers = np.arange(first, min(first + self.block, self.tails))
         places = np.unravel_index(numbers, [len(x) for x in self.sifted[2:]])
         tails = np.column_stack([x[i] for x, i in zip(self.sifted[2:], places, strict=True)])

@@ -49,7 +49,7 @@ class InflatonModel(Model):
     own_constraints = WINDOWS
     own_columns = ("fitness", "side")
     always_known = ("fitness", "phi_m", "c0")
-    chunk = 3200
+    chunk, grain = 3200, 1
     seconds = 2e-5
     precision = 1e-5
     settings: InflatonSettings

@@ -35,7 +35,8 @@ class MssmModel(Model):
         else:
             calculator = ExternalCalculator(settings, folder)
         super().__init__(name, calculator.settings, offered(settings))
-        self.calculator, self.chunk, self.seconds = calculator, calculator.chunk, calculator.seconds
+        self.calculator, self.seconds = calculator, calculator.seconds
+        self.chunk, self.grain = calculator.chunk, calculator.grain
         self.statuses, self.has_reasons = calculator.statuses, calculator.has_reasons
         self.files, self.processes = list(calculator.files), list(calculator.processes)
         self.compared = settings.compare or list(interface.MASSES)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sutra.arrays import stacked
 from sutra.config.document import Document, Table
 from sutra.config.schema import Settings
 from sutra.physics.inflaton.census import Sextics
@@ -15,6 +14,7 @@ from sutra.studies.inflate.results import describe, publish_families
 from sutra.studies.inflate.scoring import count_scored
 from sutra.studies.inflate.settings import CensusSettings
 from sutra.studies.inflate.study import InflatonStudy
+from sutra.tasks import Task
 
 _STAGE = "census"
 _TASKS = 256  # in one step
@@ -40,8 +40,7 @@ class Census(InflatonStudy):
         run.progress.stage("Taking the census")
         for first in range(int(run.state(_STAGE).get("next", units.start)), units.stop, _TASKS):
             end = min(first + _TASKS, units.stop)
-            tasks = [{"unit": np.array(i)} for i in range(first, end)]
-            found = stacked(run.map(self.sextics.sift, tasks))
+            found = run.map(Task.in_chunks(self.sextics.sift, 1), {"unit": np.arange(first, end)})
             count_scored(run, self.model, found.pop("").sum(axis=0))
             run.commit(_STAGE, {"next": np.array(end)}, {"finds": pa.table(found)})
             run.progress.update((end - units.start) / len(units))

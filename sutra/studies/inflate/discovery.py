@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sutra.arrays import Arrays, Floats, stacked
+from sutra.arrays import Arrays, Floats
 from sutra.config.document import Document, Table
 from sutra.config.schema import Settings
 from sutra.errors import InputError
@@ -25,6 +25,7 @@ from sutra.studies.inflate.aims import Samples, Viability
 from sutra.studies.inflate.results import publish_spectra
 from sutra.studies.inflate.settings import GpSettings
 from sutra.studies.inflate.study import InflatonStudy
+from sutra.tasks import Task
 
 _STAGE = "forms"
 
@@ -69,7 +70,7 @@ class InnerSearch:
         return self.aim.polished(form, self._values(state["elite"][0])), spent
 
     def __call__(self, task: Arrays) -> Arrays:
-        form = _form(str(task["tree"]))
+        form = _form(str(task["tree"][0]))
         counts = np.zeros(len(Status), dtype=np.int64)
         scores = self.aim.scorer(form, counts)
         values, spent = self._searched(form, scores, np.random.default_rng(task["seed"]))
@@ -125,10 +126,8 @@ class Discovery(InflatonStudy):
                 if not (forms := breeder.generation(scored, settings.population)):
                     break
                 trees = np.array([json.dumps(form) for form in forms])
-                tasks = [
-                    {"tree": np.array(tree), "seed": rng.integers(2**63, size=1)} for tree in trees
-                ]
-                found = stacked(run.map(self.task, tasks))
+                seeds = rng.integers(2**63, size=len(trees))
+                found = run.map(Task.in_chunks(self.task, 1), {"tree": trees, "seed": seeds})
                 run.evaluations += int(found["evaluated"].sum())
                 count_statuses(run, self.model, found.pop("counts").sum(axis=0))
                 scored |= dict(zip(forms, found["fitness"].tolist(), strict=True))

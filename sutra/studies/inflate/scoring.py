@@ -8,6 +8,7 @@ from sutra.arrays import Arrays, Floats, Integers
 from sutra.physics.inflaton.model import InflatonModel
 from sutra.runs.run import Run
 from sutra.studies.counting import count_statuses
+from sutra.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class _Scorer:
         scores, status = self.model.scores(self.model.space.decode(task["cube"]))
         return {
             "fitness": scores + 0.0,  # not -0
-            "counts": np.bincount(status, minlength=len(self.model.statuses)),
+            "counts": np.bincount(status, minlength=len(self.model.statuses))[None],
         }
 
 
@@ -29,10 +30,6 @@ def count_scored(run: Run, model: InflatonModel, counts: Integers) -> None:
 
 
 def scores_of(run: Run, model: InflatonModel, cube: Floats) -> Floats:
-    size = 2 * model.chunk
-    tasks = [{"cube": cube[i : i + size]} for i in range(0, len(cube), size)]
-    found = list(run.map(_Scorer(model), tasks))
-    count_scored(
-        run, model, sum((x["counts"] for x in found), np.zeros(len(model.statuses), dtype=np.int64))
-    )
-    return np.concatenate([np.zeros(0), *(x["fitness"] for x in found)])
+    found = run.map(Task.in_chunks(_Scorer(model), 2 * model.chunk), {"cube": cube})
+    count_scored(run, model, found["counts"].sum(axis=0))
+    return found["fitness"]

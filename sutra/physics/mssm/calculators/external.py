@@ -96,7 +96,7 @@ def _read_spectrum(output: Output, spectrum: Any) -> None:
 
 class ExternalCalculator:
     statuses, has_reasons = STATUSES, True
-    chunk, seconds = 1, 0.05
+    chunk, grain, seconds = 1, 1, 0.05
 
     def __init__(self, settings: MssmSettings, folder: Path) -> None:
         _refuse_what_they_cannot_do(settings)

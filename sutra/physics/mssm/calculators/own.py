@@ -5,6 +5,7 @@ from typing import Any
 from sutra.arrays import Arrays, Flags
 from sutra.errors import InputError
 from sutra.models.model import Variation, status_names
+from sutra.numerics.lanes import WIDTH
 from sutra.physics.mssm.kernels import interface
 from sutra.physics.mssm.predictions import values_of
 from sutra.physics.mssm.settings import MssmSettings
@@ -15,7 +16,8 @@ _METHODS = {"resummed": "m_h resummed", "fixed-order": "m_h at fixed order, not 
 
 class OwnCalculator:
     statuses, has_reasons = status_names(interface.Status), False
-    chunk, seconds = 24, 2.5e-4
+    chunk, grain = 2048, WIDTH
+    seconds = 2.5e-4  # more than a spectrum takes, as larger default budgets would find no more
     files, processes = (), ()
 
     def __init__(self, settings: MssmSettings) -> None:
