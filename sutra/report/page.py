@@ -1,7 +1,6 @@
 """`report.html`, and the files of its figures and tables."""
 
 import base64
-import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ import matplotlib.style
 import pyarrow as pa
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
 
 from sutra.errors import InputError
 from sutra.report.blocks import Grid, Summary, cell
@@ -22,11 +20,10 @@ from sutra.report.figures import Choices, Plate, plates
 from sutra.report.figures.style import SETTINGS
 from sutra.report.fitted import fitted_models
 from sutra.report.getdist import getdist_files
+from sutra.report.rendering import Rendering, renderings
 from sutra.report.summaries import summarise
 from sutra.runs.files import replacing, writing_to
 from sutra.runs.record import Record
-
-_PAGE_DPI, _PRINT_DPI = 120, 200
 
 
 @contextmanager
@@ -49,21 +46,11 @@ def _write(path: Path, content: bytes) -> None:
         file.write(content)
 
 
-def _rendered(plate: Plate, form: str, dpi: int) -> bytes:
-    image = io.BytesIO()
-    plate.figure.savefig(image, format=form, dpi=dpi)
-    plate.figure.set_layout_engine("none")  # the first rendering has laid it out
-    return image.getvalue()
-
-
-def _saved(plate: Plate, name: str, out: Path) -> dict[str, Any]:
-    for form in ("png", "pdf"):
-        _write(out / "figures" / f"{name}.{form}", _rendered(plate, form, _PRINT_DPI))
-    # a palette keeps the page small
-    image, small = Image.open(io.BytesIO(_rendered(plate, "png", _PAGE_DPI))), io.BytesIO()
-    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")
-    data = base64.b64encode(small.getvalue()).decode()
-    return {"name": name, "caption": plate.caption, "data": data, "width": image.width}
+def _saved(plate: Plate, rendering: Rendering, name: str, out: Path) -> dict[str, Any]:
+    _write(out / "figures" / f"{name}.png", rendering.png)
+    _write(out / "figures" / f"{name}.pdf", rendering.pdf)
+    data = base64.b64encode(rendering.small).decode()
+    return {"name": name, "caption": plate.caption, "data": data, "width": rendering.width}
 
 
 def _comparable(record: Record) -> tuple[str, ...]:
@@ -84,9 +71,9 @@ def _figures(records: list[Record], out: Path, choices: Choices) -> list[dict[st
         for number, group in enumerate(groups.values(), start=1):
             prefix = f"{group[0].command}{number}_" * (len(groups) > 1)
             with _reading(*group):
-                figures += [
-                    _saved(plate, prefix + plate.name, out) for plate in plates(group, choices)
-                ]
+                own = list(plates(group, choices))
+                rendered = zip(own, renderings([plate.figure for plate in own]), strict=True)
+                figures += [_saved(plate, x, prefix + plate.name, out) for plate, x in rendered]
     return figures
 
 
