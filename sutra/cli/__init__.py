@@ -1,5 +1,6 @@
 """The command line. A command imports its work only when it runs, so that help is quick."""
 
+import gc
 import logging
 import os
 import sys
@@ -77,6 +78,7 @@ def main() -> None:
     # The workers are the only parallelism; numerical libraries read this when they are imported.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    gc.set_threshold(100_000)  # imports and figures make many objects, and hardly any garbage
     if not sys.warnoptions:  # they speak of our code; what concerns the user is in the summary
         warnings.simplefilter("ignore")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
