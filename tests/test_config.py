@@ -155,3 +155,8 @@ def test_an_ambiguous_table_is_refused(text, cause):
     Path("t.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_sheet(Path("t.csv"), ["x", "y"]).numbers("x")
+
+
+@pytest.mark.parametrize("name", ["sextic", "exponential"])
+def test_a_shipped_config_that_budgets_for_a_walk_takes_it(name):
+    assert load_study(None, Document.load(ROOT / "configs" / f"{name}.toml")).settings.walk
