@@ -26,6 +26,7 @@ class Task:
     function: Callable[[Arrays], Arrays]  # its results for successive pieces are stacked
     chunk: int  # the most rows that it takes at once
     grain: int
+    cannot_hang: bool = False  # so whoever waits for it may as well do it
 
     @classmethod
     def in_chunks(cls, function: Callable[[Arrays], Arrays], chunk: int) -> "Task":

@@ -208,7 +208,8 @@ class Model(ABC):
 
     def predict(self, inputs: Arrays, count: int, mapper: Mapper, timed: bool = False) -> Arrays:
         """The model's own calculation."""
-        task = Task(self._timed if timed else self.compute, self.chunk, self.grain or self.chunk)
+        function, grain = self._timed if timed else self.compute, self.grain or self.chunk
+        task = Task(function, self.chunk, grain, cannot_hang=not self.runs_outside_code)
         computed = mapper(task, self.prepare(inputs, count))
         outputs = self.finish(computed)
         names = (*self.own_observables, "status", "reason")

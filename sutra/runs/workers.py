@@ -59,6 +59,11 @@ class Workers:
         length = min(max(left * each / (2 * self.count - 1), shortest), self._longest)
         return ceil(length / each / task.grain) * task.grain
 
+    def _is_brief(self, task: Task, table: Arrays) -> bool:
+        """Whether handing it out would take longer than doing it."""
+        seconds, timed = self._spent.get(task, (0.0, 0.0))
+        return count_of(table) * seconds < 3 * _HANDLING * timed
+
     def _note(self, task: Task, done: Done) -> None:
         seconds, rows = self._spent.get(task, (0.0, 0.0))
         self._spent[task] = _MEMORY * seconds + done.seconds, _MEMORY * rows + done.rows
@@ -67,6 +72,10 @@ class Workers:
         self, task: Task, table: Arrays, wanted: list[Share]
     ) -> Iterator[tuple[Share, Arrays] | None]:
         """Results in any order, with a None now and then while all workers are busy."""
+        if task.cannot_hang and wanted == [(0, count_of(table))] and self._is_brief(task, table):
+            self._note(task, done := task(table))
+            yield wanted[0], done.found
+            return
         finished: SimpleQueue[Future[Done]] = SimpleQueue()
         running: dict[Future[Done], Share] = {}
         waiting, left = deque(wanted), sum(end - first for first, end in wanted)
