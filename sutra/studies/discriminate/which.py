@@ -50,8 +50,9 @@ class _Contest:
         return np.unique(grown[(np.diff(grown, axis=1) > 0).all(axis=1)], axis=0)
 
     def tighten(self, bounds: Floats, sets: Integers, first_witness: int) -> Floats:
+        members = np.ascontiguousarray(sets.T)  # numpy is slow to reduce short rows
         for witness in self.differences()[first_witness:]:
-            bounds = np.minimum(bounds, witness[sets].max(axis=1))
+            bounds = np.minimum(bounds, witness.take(members).max(axis=0))
         return bounds
 
     def visits(self, chosen: Integers) -> int:
