@@ -121,7 +121,8 @@ class Chain:
         if not (self.model.runs_outside_code and count):
             return self._all_stages(inputs, mapper)
         # its files stay on the worker, so that one task does the own calculation and the steps
-        return mapper(Task.in_chunks(self._whole, min(self.model.chunk, self._chunk)), inputs)
+        chunk = min(self.model.grain or self.model.chunk, self._chunk)
+        return mapper(Task.in_chunks(self._whole, chunk), inputs)
 
     @property
     def _chunk(self) -> int:

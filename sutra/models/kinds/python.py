@@ -9,6 +9,8 @@ from sutra.models.steps.building import trial_points
 from sutra.models.steps.function import Function, FunctionKeys
 from sutra.models.steps.step import Trail
 
+_POINTS_IN_MESSAGE = 16
+
 
 class PythonSettings(FunctionKeys, ModelSettings):
     """`kind = "python"`. The function gets all the parameters."""
@@ -28,3 +30,5 @@ class PythonModel(OutsideModel):
             function.quantities = dict.fromkeys(found, Quantity())
             settings = settings.model_copy(update={"observables": found})
         super().__init__(name, settings, function)
+        if not settings.batch:  # its points are called one by one, so any may travel together
+            self.chunk, self.grain = max(function.chunk, _POINTS_IN_MESSAGE), function.chunk

@@ -30,8 +30,8 @@ class FunctionKeys(OutsideKeys):
     batch: bool = False
     """Whether it takes and returns arrays."""
     chunk: Annotated[Count, Field(le=10**6)] | None = None
-    """Points that a worker takes at once: 4096 with `batch`, else 1. Raise it for a fast
-    function."""
+    """With `batch`, the points in one call: 4096 by default. Without, the fewest that a worker
+    takes at once: 1 by default."""
 
     def located(self, folder: Path) -> Self:
         """With an absolute path for one that is relative to `folder`."""
@@ -60,11 +60,8 @@ class Function(Step):
         file, _, name = settings.function.rpartition(":")
         self.settings, self.integers, self.hosts = settings, integers, Hosts(Path(file), name)
         self.quantities = dict.fromkeys(settings.observables or (), Quantity())
-        self.chunk, self.files, self.children = (
-            settings.chunk or 1,
-            [Path(file)],
-            self.hosts.children,
-        )
+        self.chunk = settings.chunk or 1
+        self.files, self.children = [Path(file)], self.hosts.children
         self.seconds = settings.seconds or (1e-5 if settings.batch else 1e-3)
         self.reads, self.reads_slha = [], False
 
