@@ -10,12 +10,13 @@ from sutra.config.document import Table
 from sutra.models.model import Model
 from sutra.runs.workers import Workers
 from sutra.studies.study import Study
+from sutra.tasks import Task
 
 _SECONDS = 0.3  # the sample grows until it takes this long
 _MOST = 100_000
 
 
-def _trial(model: Model, workers: Workers) -> Table:
+def _trial(model: Model, workers: Workers, shortcut: Task | None) -> Table:
     rng, count = np.random.default_rng(0), 2 * workers.count
     with closing(model):
         # the first batch loads kernels and starts processes
@@ -28,6 +29,10 @@ def _trial(model: Model, workers: Workers) -> Table:
             if seconds > _SECONDS or count > _MOST:
                 break
             count *= 4
+    if shortcut:
+        start = time.perf_counter()
+        workers.map(shortcut, {"cube": cube})
+        seconds = time.perf_counter() - start
     trial: Table = {
         "points": count,
         "allowed": int(points.allowed.sum()),
@@ -40,7 +45,7 @@ def _trial(model: Model, workers: Workers) -> Table:
 
 def check(study: Study, worker_count: int | None) -> Table:
     with Workers(worker_count) as workers, study.document.blamed():
-        trials = {name: _trial(model, workers) for name, model in study.models.items()}
+        trials = {name: _trial(x, workers, study.shortcut()) for name, x in study.models.items()}
     evaluations = study.planned_evaluations()
     cost = float(np.mean([trial["seconds"] for trial in trials.values()]))
     return {

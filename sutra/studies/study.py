@@ -17,6 +17,7 @@ from sutra.search.engine import Axis, Engine
 from sutra.search.methods import ENGINES, engine_class
 from sutra.studies import OWN_STUDIES
 from sutra.studies.exploration import Job, search
+from sutra.tasks import Task
 
 
 def axes_of(*models: Model) -> list[Axis]:
@@ -99,6 +100,10 @@ class Study(ABC):
     def units(self) -> int:
         """The independent pieces of work in the first stage."""
         return sum(job.engine.units for job in self.jobs)
+
+    def shortcut(self) -> Task | None:
+        """What its search does to a "cube" of points, if that is less than to evaluate them."""
+        return None
 
     def planned_evaluations(self) -> int | None:
         """About how many there will be; None if that cannot be told."""

@@ -29,7 +29,11 @@ def count_scored(run: Run, model: InflatonModel, counts: Integers) -> None:
     count_statuses(run, model, counts)
 
 
+def scoring(model: InflatonModel) -> Task:
+    return Task.in_chunks(_Scorer(model), 2 * model.chunk)
+
+
 def scores_of(run: Run, model: InflatonModel, cube: Floats) -> Floats:
-    found = run.map(Task.in_chunks(_Scorer(model), 2 * model.chunk), {"cube": cube})
+    found = run.map(scoring(model), {"cube": cube})
     count_scored(run, model, found["counts"].sum(axis=0))
     return found["fitness"]

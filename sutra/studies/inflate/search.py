@@ -14,8 +14,10 @@ from sutra.runs.run import Run
 from sutra.studies.exploration import Job
 from sutra.studies.inflate.finds import distinct_finds, observe
 from sutra.studies.inflate.results import describe, publish_families
+from sutra.studies.inflate.scoring import scoring
 from sutra.studies.inflate.study import NO_WALK, InflatonStudy
 from sutra.studies.inflate.walk import can_walk, walk
+from sutra.tasks import Task
 
 _DEFAULT_RUNS = 1000
 
@@ -47,6 +49,9 @@ class Inflate(InflatonStudy):
 
     def planned_evaluations(self) -> int:
         return self.search.max_evaluations or self.jobs[0].engine.planned() + self._walk_budget(0)
+
+    def shortcut(self) -> Task:
+        return scoring(self.model)
 
     def _walk_budget(self, spent: int) -> int:
         left = (self.search.max_evaluations or np.inf) - spent
