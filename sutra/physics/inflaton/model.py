@@ -179,7 +179,7 @@ class InflatonModel(Model):
         return [
             f"Windows from {data.source}",
             f"Mode exact, with the pivot at {PIVOT}/Mpc",
-            f"Reheating at T = {texts['temperature']} GeV or the instant temperature if lower, "
+            f"Reheating at {texts['temperature']} GeV or the instant temperature if lower, "
             f"with w = {texts['w']}",
             *(f"{key} = {texts[key]}" for key in ("phi_start", "phi_end") if key in texts),
         ]
