@@ -1,5 +1,7 @@
 """Names for the kinds of array that the layers hand to each other."""
 
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,11 @@ def stacked(tables: list[Arrays]) -> Arrays:
     if len(tables) == 1:
         return tables[0]
     return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def spans_of(widths: Iterable[int]) -> list[slice]:
+    """Where pieces of these widths lie, once they are joined."""
+    return [slice(*ends) for ends in pairwise([0, *accumulate(widths)])]
 
 
 def prefixed(prefix: str, table: Arrays) -> Arrays:

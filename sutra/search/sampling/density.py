@@ -11,7 +11,7 @@ from numpy.polynomial import legendre
 from numpy.random import Generator
 from scipy.special import chdtri, ndtr, ndtri
 
-from sutra.arrays import Arrays, Flags, Floats, Integers
+from sutra.arrays import Arrays, Flags, Floats, Integers, prefixed
 from sutra.search.sampling.fitting import Sample, fit_gaussians
 from sutra.search.sampling.gaussians import Gaussians, effective_size, log_sum
 
@@ -84,7 +84,7 @@ class Density(NamedTuple):
     def arrays(self, prefix: str) -> Arrays:
         fields = self._asdict()
         fields |= fields.pop("mixture")._asdict()
-        return {prefix + name: np.asarray(value) for name, value in fields.items()}
+        return prefixed(prefix, {name: np.asarray(value) for name, value in fields.items()})
 
     def draw(self, count: int, rng: Generator) -> tuple[Floats, int]:
         """Points, and how many of them, the last ones, are uniform."""

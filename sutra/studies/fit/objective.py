@@ -45,13 +45,11 @@ class Objective:
         if not any(x.given.theory_error for x in group):
             return pulls @ self._whitening
         # the part of each total error that is the experiment's, and so is correlated
-        shares = np.column_stack(
-            [x.given.sigma(0) / x.error(values) + 0 * pulls[:, 0] for x in group]
-        )
-        size, off_diagonal = (
-            max(1, _ENTRIES_AT_ONCE // len(group) ** 2),
-            self._correlation - np.eye(len(group)),
-        )
+        shares = np.empty_like(pulls)
+        for i, x in enumerate(group):
+            shares[:, i] = x.given.sigma(0) / x.error(values)
+        size = max(1, _ENTRIES_AT_ONCE // len(group) ** 2)
+        off_diagonal = self._correlation - np.eye(len(group))
         for rows in (slice(i, i + size) for i in range(0, len(pulls), size)):
             own = np.nan_to_num(shares[rows])
             root = np.linalg.cholesky(

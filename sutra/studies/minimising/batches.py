@@ -1,11 +1,11 @@
 """Running many searches side by side, so that they share each batch of evaluations."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sutra.arrays import spans_of
 from sutra.runs.run import Run
 from sutra.search.local.landscape import OutOfBudget, Request, Sample, Search
 from sutra.studies.minimising.problem import Problem
@@ -22,7 +22,7 @@ class Finished(NamedTuple):
 
 def _answers(run: Run, problem: Problem, requests: list[Request]) -> list[Sample]:
     points = np.concatenate([request.points for request in requests])
-    spans = [slice(*x) for x in pairwise([0, *accumulate(len(x.points) for x in requests)])]
+    spans = spans_of(len(request.points) for request in requests)
     known, details = np.full(points.shape, np.nan), np.full((len(points), problem.width), np.nan)
     for rows, (_, around) in zip(spans, requests, strict=True):
         if around is not None:

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
 
 import numpy as np
 
-from sutra.arrays import Arrays, Flags, Floats
+from sutra.arrays import Arrays, Flags, Floats, spans_of
 from sutra.expressions import Expression
 from sutra.models.model import Model
 from sutra.models.points import OK
@@ -19,10 +18,6 @@ from sutra.studies.points import evaluate, value_names
 
 _SLACK = 0.02  # of its size: so far outside a constraint, a descent needs all predictions
 _TOUCHING = 1e-4  # a relative margin or a distance from a bound that counts as none
-
-
-def _spans(widths: list[int]) -> list[slice]:
-    return [slice(*ends) for ends in pairwise([0, *accumulate(widths)])]
 
 
 @dataclass
@@ -98,12 +93,12 @@ class Problem:
         """`residuals` takes each side's values. A search ends if it gets down to `enough`."""
         self.sides, self.residuals = sides, residuals
         models = [side.model for side in sides]
-        self.spans = _spans([len(model.space.axes) for model in models])
+        self.spans = spans_of([len(model.space.axes) for model in models])
         counts = [len(side.margins.texts) for side in sides]
         # the details of a point are what each side's `predict` gives, side by side
         widths = [len(side.names) + count + 1 for side, count in zip(sides, counts, strict=True)]
-        self._blocks, self.width = _spans(widths), sum(widths)
-        regions = zip(sides, _spans(counts), strict=True)
+        self._blocks, self.width = spans_of(widths), sum(widths)
+        regions = zip(sides, spans_of(counts), strict=True)
         self.landscape = Landscape(
             np.array([axis.levels for m in models for axis in m.space.axes.values()], dtype=int),
             norm,
