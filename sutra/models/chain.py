@@ -151,9 +151,16 @@ class Chain:
             task = Task(
                 self._later_stages, ceil(_TEXTS_AT_ONCE / self._chunk) * self._chunk, self._chunk
             )
-            for name, column in mapper(task, rows_of(values, rows)).items():
+            entering = {k: v[rows] for k, v in values.items() if k not in self._unread}
+            for name, column in mapper(task, entering).items():
                 values[name][rows] = column
         return values
+
+    @cached_property
+    def _unread(self) -> set[str]:
+        """The observables that nothing later needs. Each column costs time to send to a rank."""
+        own = () if self.keeper else self.model.own_observables
+        return set(own) - self.model.names_used((), ())
 
     @property
     def _needs_slha(self) -> bool:
