@@ -55,6 +55,7 @@ class Model(ABC):
     schema: ClassVar[type[ModelSettings]]
     statuses: tuple[str, ...]  # "ok" is first
     has_reasons = False  # whether a failure comes with words of its own
+    runs_outside_code = False  # in its own calculation
     has_slha = False  # whether its points have SLHA, from `slha` or from a `TRAIL` of `compute`
     own_constraints: ClassVar[tuple[str, ...]] = ()  # those that it adds, which `false` can drop
     read_directly: Collection[str] = ()  # the names that its own calculation is known to use
