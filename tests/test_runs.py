@@ -252,6 +252,20 @@ def test_three_mpi_ranks(run, name):
     assert checksums(api.load("ranks")) == checksums(run(config_of(name)))
 
 
+def test_a_failure_on_a_rank_stops_the_run_with_its_message():
+    Path("broken").write_text("#!/no/such/interpreter\n")
+    Path("broken").chmod(0o755)
+    step = '{ kind = "program", command = ["./broken"], observables = { h = "MASS 25" } }'
+    Path("my.toml").write_text(f'[scan]\nmodel = "cmssm"\n[models.cmssm]\nsteps.own = {step}')
+    launcher = [str(Path(sys.executable).with_name("mpiexec")), "-n", "3"]
+    done = subprocess.run(
+        [*launcher, *COMMAND, "scan", "my.toml"], capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 1
+    assert "cannot run" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
 def test_ranks_without_mpi4py_stop_and_say_why():
     Path("mpi4py.py").write_text("raise ImportError('No module named mpi4py')")
     ranks = os.environ | {"PMI_SIZE": "4", "PMI_RANK": "0", "PYTHONPATH": str(Path.cwd())}

@@ -1,14 +1,11 @@
 """One run over the ranks of `mpiexec`: rank 0 runs the command, and the others do its tasks."""
 
 import os
-import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,26 +31,6 @@ def launched_ranks() -> int:
     parent = Path(f"/proc/{os.getppid()}/comm")
     is_task = parent.exists() and parent.read_bytes().strip() == b"slurmstepd"
     return _from_launcher(_SIZES, 1) if is_task or _OF_PMI & given.keys() else 1
-
-
-# A task is unpickled once on each rank, so that its kernels and child processes are kept.
-_packed, _unpacked = cache(pickle.dumps), cache(pickle.loads)
-
-
-def _perform(task: bytes, *arguments: Any) -> Any:
-    return _unpacked(task)(*arguments)
-
-
-class Ranks(Executor):
-    """The worker ranks."""
-
-    current: "Ranks | None" = None
-
-    def __init__(self, pool: Any) -> None:
-        self.pool, self.count = pool, pool.num_workers
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **_: Any) -> Future[Any]:
-        return self.pool.submit(_perform, _packed(fn), *args)
 
 
 def _world() -> Any:
@@ -83,16 +60,18 @@ def sharing_ranks() -> Iterator[bool]:
             time.sleep(2)  # a launcher ends all ranks when one fails, and rank 0 must speak first
             sys.exit(error.exit_status)
         raise
-    from mpi4py.futures import MPICommExecutor
+    from mpi4py import MPI
+
+    from sutra.runs.ranks import Ranks, serve
 
     if world.rank:
         for number in STOPPING_SIGNALS:  # rank 0 gets them too, and stops the others in good order
             signal.signal(number, lambda *_: None)
-    pool: Any
-    with MPICommExecutor(world, root=0) as pool:
-        Ranks.current = pool and Ranks(pool)
-        try:
-            yield pool is not None
-        finally:
-            if pool is not None:
-                pool.shutdown(cancel_futures=True)
+        serve(world)
+        yield False
+        return
+    Ranks.current = Ranks(world, MPI.Status())
+    try:
+        yield True
+    finally:
+        Ranks.current.close()

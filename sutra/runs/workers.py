@@ -9,7 +9,7 @@ from typing import Self
 
 from sutra.arrays import Arrays, count_of, rows_of, stacked
 from sutra.cpus import available_cpus
-from sutra.runs.mpi import Ranks
+from sutra.runs.ranks import Ranks
 from sutra.tasks import Done, Task
 
 Share = tuple[int, int]  # its first row, and the one after its last
