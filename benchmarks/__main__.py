@@ -17,6 +17,7 @@ PARTS = (
     "intervals",
     "potentials",
     "scaling",
+    "ranks",
 )
 
 parser = ArgumentParser("scripts/benchmark", description="Time sutra beside its peers.")
