@@ -236,6 +236,16 @@ def test_the_closest_pairs_known_from_softsusy_are_found(run, name, known):
     )
 
 
+def test_a_theory_error_that_empties_the_best_basins_is_followed_into_others(run):
+    def closest(**keys):
+        keys |= {"higgs_mass": "fixed-order", "constraints": {"ccb": False}}
+        models = {"gmsb": keys, "amsb": keys}
+        return run({"discriminate": {"models": list(models)}, "models": models}, seed=9200).result
+
+    varied = closest()["pairs"][0]["sensitivity"]["Q halved"]
+    assert varied == pytest.approx(closest(scale_factor=0.5)["delta"], rel=0.1)
+
+
 def test_a_model_overlaps_itself(run):
     record = run(ROOT / "configs" / "control.toml")
     assert record.result["delta"] <= 1e-7

@@ -10,7 +10,8 @@ from sutra.studies.discriminate.pair import Pair
 from sutra.studies.minimising.problem import Side
 from sutra.studies.minimising.stages import descend_all
 
-_BASINS_TRIED = 2
+# The second lot is for a variation that leaves no allowed pair in the first.
+_BEST_BASINS, _NEXT_BASINS = slice(2), slice(2, 8)
 
 
 def variations(pair: Pair, catalogue: Catalogue) -> dict[str, list[Side]]:
@@ -32,9 +33,11 @@ def sensitivity(
     if not run.state(stage):
         run.progress.stage("Varying the theory errors")
         problems = [pair.problem(sides, tolerance=1e-3) for sides in varied.values()]
-        starts = [(problem, point) for point in minima[:_BASINS_TRIED] for problem in problems]
-        found = descend_all(run, starts, budget, radius=0.05)
-        least = np.full(len(varied), np.inf)
-        np.minimum.at(least, found.start % len(varied), found.value)
+        least, limit = np.full(len(varied), np.inf), run.evaluations + budget
+        for points in (minima[_BEST_BASINS], minima[_NEXT_BASINS]):
+            if len(points) and len(unsolved := np.flatnonzero(least == np.inf)):
+                starts = [(problems[i], point) for point in points for i in unsolved]
+                found = descend_all(run, starts, limit - run.evaluations, radius=0.05)
+                np.minimum.at(least, unsolved[found.start % len(unsolved)], found.value)
         run.commit(stage, {"delta": np.where(np.isfinite(least), least, np.nan)})
     return dict(zip(varied, run.state(stage)["delta"], strict=True))
