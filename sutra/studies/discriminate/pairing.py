@@ -1,16 +1,18 @@
-"""Cross-pairing: N points of each model make N^2 pairs, and the closest are found in a k-d tree."""
+"""Cross-pairing: N points of each model make N^2 pairs, and the closest of them are found."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from sutra.arrays import Floats, Integers
 from sutra.search.local.basins import distinct_starts, interleaved, thinned, worth_of_violating
+from sutra.search.local.landscape import Norm
 from sutra.studies.discriminate.pair import Matches, Pair
 
-_NEIGHBOURS = 3  # the tree's distance is only close to the measure, so a few are tried
+_NEIGHBOURS = 3  # the distance in the embedding is only close to the measure, so a few are tried
 _EXACT_UP_TO = 10_000_000  # pairs
+_FEW = 2_000_000  # pairs; trying all of them is quicker than importing the tree
 _OUTSIDE = 2000  # allowed points that are tried as partners of those that are not
 _PIECE = 20_000
 
@@ -40,18 +42,31 @@ def _ordered(a: Integers, b: Integers, delta: Floats) -> Candidates:
     return Candidates(a, b, delta).take(once[np.argsort(delta[once], kind="stable")])
 
 
+def _finder(known: Floats, norm: Norm, queries: int) -> Callable[[Floats, float], Integers]:
+    """It gives the nearest few rows of `known` for each point, or nearly so if it has leeway."""
+    count = min(_NEIGHBOURS, len(known))
+    if norm == "euclidean" and queries * len(known) <= _FEW:
+        middle = known.mean(axis=0)  # far from the origin, the expanded square would cancel
+        moved = known - middle
+        squares, twice = (moved * moved).sum(axis=1), 2 * moved.T
+        return lambda x, _: np.argpartition(squares - (x - middle) @ twice, count - 1)[:, :count]
+    from scipy.spatial import KDTree
+
+    tree, ranks = KDTree(known, balanced_tree=False), list(range(1, count + 1))
+    power = 2 if norm == "euclidean" else np.inf
+    return lambda x, leeway: tree.query(x, ranks, leeway, power)[1].clip(max=len(known) - 1)
+
+
 def _partners(pair: Pair, own: Floats, other: Floats) -> tuple[Integers, Floats]:
     """For each row of `own`, the closest row of `other`, and the distance."""
     measure = pair.measure
     # equal points would all share one leaf of the tree, and be tried one by one
     distinct = np.unique(other @ np.cos(np.arange(other.shape[1])), return_index=True)[1]
     other = other[distinct]
-    tree = KDTree(measure.embedded(other), balanced_tree=False)
-    ranks = list(range(1, min(_NEIGHBOURS, len(other)) + 1))
-    norm = 2 if measure.norm == "euclidean" else np.inf
+    find = _finder(measure.embedded(other), measure.norm, len(own))
 
     def nearest(points: Floats, leeway: float) -> tuple[Integers, Floats]:
-        near = tree.query(measure.embedded(points), ranks, leeway, norm)[1].clip(max=len(other) - 1)
+        near = find(measure.embedded(points), leeway)
         delta = measure(points[:, None], other[near])
         return near[np.arange(len(points)), delta.argmin(axis=1)], delta.min(axis=1)
 
