@@ -13,7 +13,8 @@ from sutra.search.local.evolution import least_population, reflected
 from sutra.search.local.landscape import Landscape
 from sutra.search.local.sweep import POINTS_PER_AXIS
 
-_FIRST_WAVE, _WAVE = 16, 48  # the most searches that run side by side
+_FIRST_WAVE, _WAVE = 16, 96  # the most searches that run side by side
+_REMAINDER = 0.05  # of the budget: a wave so small would take much time, and add little
 _GOOD_MINIMA = 8  # that hops start from
 _USUAL_EFFORT = 5000  # evaluations; even the quickest descents get so many, in a large budget
 _SURVEY = 20_000  # the most points in one
@@ -39,12 +40,16 @@ class Plan:
         # on a plateau, all agree and nothing is known
         if self._has_settled(ends, good.as_low) and good.best.matters[0].any():
             return errands or self._survey(ends, good.best, left)
+        if self.landscape.is_smooth and left < _REMAINDER * self.budget:
+            return errands
         begun, shares = int(ends.start.max(initial=-1)) + 1, self._shares(ends)
         spent = np.bincount(ends.kind, ends.cost, len(Kind)).astype(float)
-        # waves grow, so that the plan can still change while the batches stay full
-        room = max((0.2 if self.landscape.is_smooth else 0.1) * self.budget, 0.5 * spent.sum())
+        # Waves grow, so that the plan can still change while the batches stay full. One of
+        # descents alone takes about as many batches whatever its size, so those grow faster.
+        growth = 1.0 if self.landscape.is_smooth else 0.5
+        room = growth * max(0.2 * self.budget, spent.sum())
         planned = sum(self._cost(errand, ends) for errand in errands)
-        most = _WAVE if len(ends) else _FIRST_WAVE
+        most = growth * _WAVE if len(ends) else _FIRST_WAVE
         while shares and planned < room and len(errands) < most and begun < self.most:
             kind = min(shares, key=lambda kind: spent[kind] / shares[kind])
             if kind in (Kind.DESCENT, Kind.EVOLUTION):
