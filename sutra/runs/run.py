@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,7 @@ class Run:
         self.evaluations = store.checkpoint.evaluations  # of single models, counted by the stages
         self.tally = store.checkpoint.tally
         self._calls = 0
+        self._other_work: Callable[[], None] | None = None
         self._last_save = self._clock = time.monotonic()
 
     def share(self, units: int) -> range:
@@ -71,13 +72,30 @@ class Run:
             journal.append({})
         results = journal[self._calls]
         self._calls += 1
-        for finished in self.workers.as_finished(task, table, gaps(count_of(table), results)):
+        other_work, self._other_work = self._other_work, None
+        overlaps = bool(other_work) and task.cannot_hang and self.workers.count > 1
+        shares = self.workers.as_finished(task, table, gaps(count_of(table), results), overlaps)
+        if other_work:
+            if overlaps:
+                next(shares, None)
+            other_work()
+        for finished in shares:
             # first, as a signal to the whole job may be why the point has failed
             self._stopper.check(self.directory)
             if finished:
                 results[finished[0]] = finished[1]
             self._pause()
         return in_order(results)
+
+    def overlapping(
+        self, first: Callable[[], None], second: Callable[[], None] | None = None
+    ) -> None:
+        """Does both: `second` while the workers have the first task of `first`."""
+        self._other_work = second
+        first()
+        if self._other_work:
+            left, self._other_work = self._other_work, None
+            left()
 
     def commit(self, stage: str, state: Arrays, rows: Mapping[str, pa.Table] | None = None) -> None:
         checkpoint = self.store.checkpoint

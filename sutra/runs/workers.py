@@ -62,17 +62,20 @@ class Workers:
     def _is_brief(self, task: Task, table: Arrays) -> bool:
         """Whether handing it out would take longer than doing it."""
         seconds, timed = self._spent.get(task, (0.0, 0.0))
-        return count_of(table) * seconds < 3 * _HANDLING * timed
+        return task.cannot_hang and count_of(table) * seconds < 3 * _HANDLING * timed
 
     def _note(self, task: Task, done: Done) -> None:
         seconds, rows = self._spent.get(task, (0.0, 0.0))
         self._spent[task] = _MEMORY * seconds + done.seconds, _MEMORY * rows + done.rows
 
     def as_finished(
-        self, task: Task, table: Arrays, wanted: list[Share]
+        self, task: Task, table: Arrays, wanted: list[Share], has_other_work: bool = False
     ) -> Iterator[tuple[Share, Arrays] | None]:
-        """Results in any order, with a None now and then while all workers are busy."""
-        if task.cannot_hang and wanted == [(0, count_of(table))] and self._is_brief(task, table):
+        """Results in any order, with a None now and then while all workers are busy.
+
+        If the caller `has_other_work`, it gets a None as soon as the workers have theirs.
+        """
+        if not has_other_work and wanted == [(0, count_of(table))] and self._is_brief(task, table):
             self._note(task, done := task(table))
             yield wanted[0], done.found
             return
@@ -88,6 +91,9 @@ class Workers:
                 future = self.executor.submit(task, rows, 4 * self._longest)
                 running[future] = first, end
                 future.add_done_callback(finished.put)
+            if has_other_work:
+                has_other_work = False
+                yield None
             try:
                 future = finished.get(timeout=_PATIENCE)
             except Empty:

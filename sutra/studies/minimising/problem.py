@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -120,13 +120,18 @@ class Problem:
 
         A side that is where it was in the known point is not evaluated again.
         """
-        margins, violation = [], np.zeros(len(points))
-        for side, span, block in zip(self.sides, self.spans, self._blocks, strict=True):
+
+        def fill(side: Side, span: slice, block: slice) -> None:
             is_new: Flags = (points[:, span] != known_points[:, span]).any(axis=1)
             is_new |= np.isnan(details[:, block.stop - 1])
             if is_new.any():
                 cube = points[is_new, span]
                 details[is_new, block] = side.predict(run, cube if cube.size else cube[:1])
+
+        parts = zip(self.sides, self.spans, self._blocks, strict=True)
+        run.overlapping(*(partial(fill, *part) for part in parts))
+        margins, violation = [], np.zeros(len(points))
+        for side, block in zip(self.sides, self._blocks, strict=True):
             margins.append(details[:, block.start + len(side.names) : block.stop - 1])
             violation += details[:, block.stop - 1]
         residuals = self.residuals(*self.predictions(details))
