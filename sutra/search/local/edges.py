@@ -4,6 +4,7 @@ Near one point it is taken as the plane that best separates the points on its tw
 vector machine). Each step that falls off then tilts the plane, and a descent can slide along it.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -47,14 +48,22 @@ class Edge:
         return None
 
 
+@cache
+def _narrowness(count: int) -> Bowl:
+    """|w|^2, and a little of b^2, which makes the answer unique."""
+    return Bowl(np.diag([1.0] * count + [1e-3]), 0.0)
+
+
 def _separating(inside: Floats, outside: Floats) -> Plane | None:
     """Halfway between two sets of points, with the widest gap. The unknowns are w and b in
     w·x + b >= 1 inside, and <= -1 outside."""
     count = inside.shape[1]
     rows = np.column_stack([np.concatenate([inside, outside]), np.ones(len(inside) + len(outside))])
     rows[len(inside) :] *= -1
-    bowl, no_bound = Bowl(np.diag([1.0] * count + [1e-3]), 0.0), np.full(count + 1, np.inf)
-    found = bowl.lowest(np.zeros(count + 1), -no_bound, no_bound, rows, np.ones(len(rows)))
+    no_bound = np.full(count + 1, np.inf)
+    found = _narrowness(count).lowest(
+        np.zeros(count + 1), -no_bound, no_bound, rows, np.ones(len(rows))
+    )
     if found is None or not (length := float(np.linalg.norm(found.step[:-1]))) > 0:
         return None
     return Plane(found.step[:-1] / length, -found.step[-1] / length)
