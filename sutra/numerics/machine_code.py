@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -118,7 +118,7 @@ def _compiled(entry: Any, kinds: TupleKind) -> bytes:
     return code
 
 
-def _keep(code: bytes, path: Path) -> None:
+def _keep(code: bytes, path: Path) -> bytes:
     """Many jobs may do this at once. If it fails, the next run merely compiles again."""
     draft = path.with_suffix(f".{os.urandom(8).hex()}")
     with suppress(OSError):
@@ -127,6 +127,7 @@ def _keep(code: bytes, path: Path) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    return code
 
 
 def _kept(path: Path) -> bytes | None:
@@ -149,11 +150,12 @@ def _object_codes(entries: tuple[Any, ...], kinds: TupleKind) -> list[bytes]:
     codes = {entry: code for entry, path in paths.items() if (code := _kept(path))}
     if missing := [entry for entry in entries if entry not in codes]:
         _announce(missing[0].what, paths[missing[0]].parent)
-        with ThreadPoolExecutor(available_cpus()) as pool:
-            fresh = pool.map(partial(_compiled, kinds=kinds), missing)
-            for entry, code in zip(missing, fresh, strict=True):
-                codes[entry] = code
-                _keep(code, paths[entry])
+        pool = ThreadPoolExecutor(available_cpus())
+        try:
+            fresh = pool.map(lambda entry: _keep(_compiled(entry, kinds), paths[entry]), missing)
+            codes.update(zip(missing, fresh, strict=True))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C need not wait
     return [codes[entry] for entry in entries]
 
 
