@@ -50,10 +50,10 @@ def _linked(entry: _Part) -> Any:
     return entry._final_module
 
 
-def _optimise(module: Any) -> None:
+def _optimise(module: Any, machine: Any) -> None:
     tuning = binding.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_vectorization, tuning.slp_vectorization = True, False
-    builder = binding.create_pass_builder(target_machine(), tuning)
+    builder = binding.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
 
 
@@ -77,6 +77,6 @@ def object_code(function: Callable[..., None], kinds: TupleKind) -> bytes:
     for symbol in (*module.functions, *module.global_variables):
         if symbol.name != ENTRY and not symbol.is_declaration:
             symbol.linkage = binding.Linkage.internal
-    _optimise(module)
+    _optimise(module, machine := target_machine())
     _check_stands_alone(module)
-    return target_machine().emit_object(module)
+    return machine.emit_object(module)

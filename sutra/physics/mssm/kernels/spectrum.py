@@ -28,8 +28,6 @@ from sutra.physics.mssm.kernels.poles.sfermion_masses import set_sfermion_pole_m
 from sutra.physics.mssm.kernels.tree.masses import set_tree
 from sutra.physics.mssm.kernels.workspace import Workspace, new_workspace, prepare
 
-_CALCULATOR = "the MSSM calculator"
-
 
 class _Group:
     """Points that are in the lanes together."""
@@ -107,17 +105,17 @@ def _observables(point: Point, p: Running, work: Workspace, out: Spectrum) -> No
     _fill_observables(Solution(point, out, p, work.at_q, work.at_mz, work.spare))
 
 
-@entry_point(_CALCULATOR)
+@entry_point("the MSSM calculator")
 def iterate(points: Any, spectra: Any) -> None:
     solve(points, spectra)
 
 
-@entry_point(_CALCULATOR)
+@entry_point("the MSSM's masses at fixed order")
 def add_fixed_order_masses(points: Any, spectra: Any) -> None:
     _fixed_order(points, spectra)
 
 
-@entry_point(_CALCULATOR)
+@entry_point("the MSSM's masses with m_h resummed")
 def add_resummed_masses(points: Any, spectra: Any) -> None:
     _resummed(points, spectra)
 
