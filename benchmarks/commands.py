@@ -1,5 +1,6 @@
 """Every study, engine and kind of model through the command line, start-up included."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -73,8 +74,12 @@ def _study(command, title, config, seed):
 
 def _rows(folder, seed):
     one_point = "evaluate", "cmssm", "m0=500", "m12=900", "a0=0", "tan_beta=10"
-    for arguments in (one_point, ("scan",), ("inflate",)):  # these compile
+    for arguments in (one_point, ("discriminate",), ("scan",), ("inflate",)):  # these compile
         timed_sutra(*arguments, cwd=folder)
+    cold = os.environ | {"SUTRA_CACHE_DIR": str(folder / "empty")}
+    for command in ("discriminate", "inflate", "scan"):
+        timing = timed_sutra(command, cwd=folder, env=cold)
+        yield _cells(f"`{command}` its bundled example, compiling first", timing)
     yield _cells("`--help`", timed_sutra("--help"))
     yield _cells("`evaluate` one spectrum", timed_sutra(*one_point), 1)
     points = random_points(built_in("cmssm"), 50_000, seed)

@@ -1,12 +1,16 @@
 """How the rows of a task are shared out."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sutra.arrays import count_of, rows_of, stacked
 from sutra.runs.workers import Workers, gaps, in_order
 from sutra.tasks import Done, Task
+from tests.helpers import model
 
 
 class Costed(Task):
@@ -48,6 +52,20 @@ def test_a_function_meets_the_same_chunks_with_any_workers(count, chunk, workers
     with Workers(workers) as pool:
         sizes = pool.map(task, {"x": np.arange(count)})["size"].tolist()
     assert sizes == [min(chunk, count - i) for i in range(0, max(count, 1), chunk)]
+
+
+@pytest.mark.parametrize("name", ["cmssm", "gut", "pmssm", "hw", "cosine", "hilltop-quartic"])
+def test_a_built_in_model_gives_the_same_bits_however_its_points_are_shared_out(name):
+    own, rng = model(name), np.random.default_rng(0)
+
+    def in_random_shares(task, table):
+        ends = [0, *np.unique(rng.integers(1, count_of(table), 60)), count_of(table)]
+        return stacked([task(rows_of(table, slice(*x))).found for x in pairwise(ends)])
+
+    points = own.space.decode(rng.random((300, len(own.space.axes))))
+    np.testing.assert_equal(
+        vars(own.evaluate(points, in_random_shares)), vars(own.evaluate(points))
+    )
 
 
 def test_a_resumed_call_does_only_the_missing_rows():
