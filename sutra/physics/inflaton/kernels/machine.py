@@ -133,7 +133,7 @@ def _combine(op: int, a: Jets, b: Jets, count: int) -> None:
             a.v[i], a.d1[i] = a.v[i] * b.v[i], a.d1[i] * b.v[i] + a.v[i] * b.d1[i]
 
 
-@kernel
+@inlined
 def _interpret(m: Machine, count: int) -> None:
     height = -1
     for i in range(count if m.is_exact else 0):
