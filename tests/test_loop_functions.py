@@ -93,6 +93,17 @@ def test_b0_and_b1_equal_their_feynman_integrals(p, m1, m2):
     assert two_point(p * p, m1, m2)[:2] == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize("light", [0.0, 4.0, 2999.0])
+@pytest.mark.parametrize("p", [1e-8, 1e-3, 0.1, 0.9, 1.0, 1.4, 10])
+def test_b1_keeps_its_digits_for_a_momentum_far_below_a_mass(p, light):
+    with mpmath.workdps(40):
+        expected = -mpmath.quad(
+            lambda t: t * (mpmath.log((1 - t) * light**2 + t * 9e6 - t * (1 - t) * p * p) - LN_Q2),
+            [0, 1],
+        )
+    assert two_point(p * p, light, 3000.0)[1] == pytest.approx(float(expected), abs=1e-7)
+
+
 @pytest.mark.parametrize("ratio", [1e-6, 0.0499, 0.0501])
 def test_b0_of_equal_masses_on_both_sides_of_its_series(ratio):
     m = 700.0

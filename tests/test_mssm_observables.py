@@ -21,6 +21,12 @@ def degenerate(mass, **changes):
     return point(**dict(zip(values, np.broadcast_arrays(*values.values()), strict=True)))
 
 
+def test_a_nearly_massless_bino_has_a_mass_that_is_linear_in_m1():
+    m1 = np.array([0, 1e-6, 1e-3, 0.03, 0.3, 3, 6])
+    mass = model("pmssm").evaluate(degenerate(3000.0, M1=m1, mu=-3600)).values["m_neutralino1"]
+    assert mass == pytest.approx(np.polyval(np.polyfit(m1[-2:], mass[-2:], 1), m1), abs=1e-4)
+
+
 def test_the_higgs_mass_agrees_with_feynhiggs_and_hssusy():
     reference = read_columns(DATA / "higgs.csv")
     at_scale = {"tan_beta_scale": "high", "higgs_inputs": {"scale": "high"}}

@@ -70,10 +70,16 @@ def b0_at_rest(x: Mass, y: Mass) -> float:
 
 
 @inlined
+def _ln_gap(u: float) -> float:
+    """ln|1 - u|, with all its digits for a small u, and finite at u = 1."""
+    return log1p(max(where(u < 1, -u, u - 2), _ABOVE_MINUS_ONE))
+
+
+@inlined
 def _b0_with_massless(s: float, x: Line) -> float:
     """x may be massless too: its logarithm is then that of 1 GeV."""
-    rest = abs(x.sq - s) / where(x.sq != 0, x.sq, 1.0)
-    return 2 - x.ln + (x.sq / s - 1) * log(max(rest, 1e-300))
+    ratio = where(x.sq != 0, s / x.sq, 1 + s)
+    return 2 - x.ln + (x.sq / s - 1) * _ln_gap(ratio)
 
 
 @inlined
@@ -86,8 +92,7 @@ def _b0_with_masses(s: float, x: Line, y: Line, is_wanted: Mask) -> float:
         # u is the smaller root of x u^2 - (s + x - y) u + s; above threshold both exceed 1
         inverse = 2 / (middle + root)
         u = s * inverse
-        ln_gap = log1p(max(where(u < 1, -u, u - 2), _ABOVE_MINUS_ONE))  # ln|1 - u|
-        rest = (x.sq * inverse - 1) * (y.ln - x.ln) + root / s * ln_gap
+        rest = (x.sq * inverse - 1) * (y.ln - x.ln) + root / s * _ln_gap(u)
     if some(is_wanted & is_complex):
         angle = atan2(root, x.sq + y.sq - s)
         rest = where(is_complex, ((0.5 * middle - s) * (y.ln - x.ln) - root * angle) / s, rest)
@@ -120,10 +125,11 @@ def b1(s: float, x: Mass, y: Mass, b: Number) -> Number:
     """B1 (eq. B.9), given b = B0(s, x, y)."""
     gap, total = x.sq - y.sq, x.sq + y.sq
     value = (y.a0 - x.a0 + (s + gap) * b) * (0.5 / s)
-    if some(s == 0):
+    is_at_rest = s <= 1e-7 * total  # nearer to it, that formula is mostly rounding
+    if some(is_at_rest):
         apart = (0.5 * total - x.sq * y.sq * (x.ln - y.ln) / gap) / (2 * gap)
         at_rest = 0.5 * b + where(abs(gap) <= 1e-3 * x.sq, gap / (6 * total), apart)
-        value = where(s == 0, at_rest, value)
+        value = where(is_at_rest, at_rest, value)
     return value
 
 
