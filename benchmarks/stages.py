@@ -3,10 +3,10 @@
 import time
 
 from benchmarks.common import built_in, random_points, show
-from sutra.physics.mssm.kernels import spectrum
+from sutra.physics.mssm.kernels import iteration, spectrum
 
 STAGES = {
-    "iteration": spectrum.iterate,
+    "iteration": iteration.iterate,
     "masses at fixed order": spectrum.add_fixed_order_masses,
     "masses, resummed": spectrum.add_resummed_masses,
     "observables": spectrum.add_observables,

@@ -138,9 +138,7 @@ class ExternalCalculator:
 
     def _run(self, points: Any, spectra: Any) -> str:
         """Fills in the spectrum of one point, and returns the program's output."""
-        from sutra.physics.mssm.kernels.spectrum import (
-            add_observables,  # many modules, so not early
-        )
+        from sutra.physics.mssm.kernels.spectrum import add_observables  # slow to import
 
         given = self._input(points)
         with self.executable.run(given) as output:

@@ -6,14 +6,14 @@ A pass costs what its dearest lane needs, so points wait in a pool until enough 
 
 from typing import Annotated, Any
 
-from sutra.numerics.jit import kernel
+from sutra.numerics.jit import entry_point, kernel
 from sutra.numerics.lanes import WIDTH
 from sutra.numerics.memory import enter_lane, leave_lane, read, room_for, write
 from sutra.physics.mssm.kernels.convergence import Progress, goes_on, start
 from sutra.physics.mssm.kernels.ewsb.two_loop import TwoLoopTerms
-from sutra.physics.mssm.kernels.interface import Point, Spectrum, Status
+from sutra.physics.mssm.kernels.interface import Spectrum, Status
 from sutra.physics.mssm.kernels.passes import Pass, make_pass
-from sutra.physics.mssm.kernels.workspace import new_workspace, prepare
+from sutra.physics.mssm.kernels.workspace import new_point, new_workspace, prepare
 
 _NEEDS = 4  # a first pass, or a later one that renews no two-loop terms, the tadpoles, or all
 _PLACES, _FREE = _NEEDS * WIDTH, -1
@@ -27,8 +27,7 @@ class _Pool:
     needing: Annotated[list[int], _NEEDS]
 
 
-_new_pool = room_for(_Pool)
-_new_point, _new_pass = room_for(Point, in_lanes=True), room_for(Pass, in_lanes=True)
+_new_pool, _new_pass = room_for(_Pool), room_for(Pass, in_lanes=True)
 
 
 @kernel
@@ -72,10 +71,10 @@ def _finish(last: Pass, out: Spectrum) -> None:
     write(out.two_loop, read(TwoLoopTerms, last.two_loop))
 
 
-@kernel
-def solve(points: Any, spectra: Any) -> None:
+@entry_point("the MSSM calculator")
+def iterate(points: Any, spectra: Any) -> None:
     """Leaves a status and the running parameters in each spectrum whose status is still OK."""
-    pool, point, now, work = _new_pool(), _new_point(), _new_pass(), new_workspace()
+    pool, point, now, work = _new_pool(), new_point(), _new_pass(), new_workspace()
     prepare(work)
     for place in range(_PLACES):
         pool.points[place] = _FREE

@@ -17,7 +17,7 @@ from sutra.numerics.memory import enter_lane, leave_lane, read, room_for
 from sutra.physics.mssm.kernels import interface
 from sutra.physics.mssm.kernels.ewsb.conditions import m_a2_in_loops
 from sutra.physics.mssm.kernels.interface import Point, Spectrum, Status
-from sutra.physics.mssm.kernels.iteration import solve
+from sutra.physics.mssm.kernels.iteration import iterate
 from sutra.physics.mssm.kernels.matching.fermion_masses import gluino_pole_mass
 from sutra.physics.mssm.kernels.observables.solution import Solution, filler
 from sutra.physics.mssm.kernels.parameters import Running
@@ -26,7 +26,7 @@ from sutra.physics.mssm.kernels.poles.ino_masses import set_ino_pole_masses
 from sutra.physics.mssm.kernels.poles.resummed_higgs import resummed_mass
 from sutra.physics.mssm.kernels.poles.sfermion_masses import set_sfermion_pole_masses
 from sutra.physics.mssm.kernels.tree.masses import set_tree
-from sutra.physics.mssm.kernels.workspace import Workspace, new_workspace, prepare
+from sutra.physics.mssm.kernels.workspace import Workspace, new_point, new_workspace, prepare
 
 
 class _Group:
@@ -36,8 +36,8 @@ class _Group:
     rows: Annotated[list[int], WIDTH]
 
 
-_new_group, _fill_observables = room_for(_Group), filler()
-_new_point, _new_spectrum = room_for(Point, in_lanes=True), room_for(Spectrum, in_lanes=True)
+_new_group, _new_spectrum = room_for(_Group), room_for(Spectrum, in_lanes=True)
+_fill_observables = filler()
 
 
 @kernel
@@ -53,11 +53,13 @@ def _next_group(group: _Group, spectra: Any) -> bool:
 
 
 def _for_each_solved(stage: Callable[[Point, Running, Workspace, Spectrum], None]) -> Any:
-    """`stage` is given the running parameters at Q, and their spectrum as `work.at_q`."""
+    """A function of (points, spectra), which takes the name of `stage`.
 
-    @kernel
+    That is given the running parameters at Q, and their spectrum as `work.at_q`.
+    """
+
     def for_each(points: Any, spectra: Any) -> None:
-        group, point, out, work = _new_group(), _new_point(), _new_spectrum(), new_workspace()
+        group, point, out, work = _new_group(), new_point(), _new_spectrum(), new_workspace()
         prepare(work)
         while _next_group(group, spectra):
             for lane in range(WIDTH):
@@ -70,6 +72,7 @@ def _for_each_solved(stage: Callable[[Point, Running, Workspace, Spectrum], None
             for lane in range(group.count):
                 leave_lane(out, lane, spectra[group.rows[lane]])
 
+    for_each.__name__ = for_each.__qualname__ = stage.__name__
     return for_each
 
 
@@ -80,17 +83,19 @@ def _set_sparticle_masses(work: Workspace, out: Spectrum) -> None:
     out.masses.m_gluino = gluino_pole_mass(work.at_q)
 
 
+@entry_point("the MSSM's masses at fixed order")
 @_for_each_solved
 @kernel
-def _fixed_order(point: Point, _: Running, work: Workspace, out: Spectrum) -> None:
+def add_fixed_order_masses(point: Point, _: Running, work: Workspace, out: Spectrum) -> None:
     even = higgs_masses.set_odd_and_charged_masses(work.at_q, point, out)
     higgs_masses.set_even_masses(work.at_q, even, 120.0, out)
     _set_sparticle_masses(work, out)
 
 
+@entry_point("the MSSM's masses with m_h resummed")
 @_for_each_solved
 @kernel
-def _resummed(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
+def add_resummed_masses(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
     t, even = work.at_q, higgs_masses.set_odd_and_charged_masses(work.at_q, point, out)
     mass, error = resummed_mass(work, point.sm, p, out.masses.m_a)
     higgs_masses.set_even_masses(t, higgs_masses.with_resummed_logarithms(t, even, mass), mass, out)
@@ -99,31 +104,12 @@ def _resummed(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
     _set_sparticle_masses(work, out)
 
 
+@entry_point("the MSSM's observables")
 @_for_each_solved
 @kernel
-def _observables(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
-    _fill_observables(Solution(point, out, p, work.at_q, work.at_mz, work.spare))
-
-
-@entry_point("the MSSM calculator")
-def iterate(points: Any, spectra: Any) -> None:
-    solve(points, spectra)
-
-
-@entry_point("the MSSM's masses at fixed order")
-def add_fixed_order_masses(points: Any, spectra: Any) -> None:
-    _fixed_order(points, spectra)
-
-
-@entry_point("the MSSM's masses with m_h resummed")
-def add_resummed_masses(points: Any, spectra: Any) -> None:
-    _resummed(points, spectra)
-
-
-@entry_point("the MSSM's observables")
-def add_observables(points: Any, spectra: Any) -> None:
+def add_observables(point: Point, p: Running, work: Workspace, out: Spectrum) -> None:
     """They need only masses, neutralino mixing and running parameters at Q, from any calculator."""
-    _observables(points, spectra)
+    _fill_observables(Solution(point, out, p, work.at_q, work.at_mz, work.spare))
 
 
 def spectra(

@@ -1,8 +1,9 @@
-"""Room for the spectra in the loops, as kernels do not allocate."""
+"""Room for points in lanes and the spectra in their loops, as kernels do not allocate."""
 
 from sutra.numerics.jit import kernel
 from sutra.numerics.loops import Mass
 from sutra.numerics.memory import room_for
+from sutra.physics.mssm.kernels.interface import Point
 from sutra.physics.mssm.kernels.poles.ino_masses import SelfEnergies
 from sutra.physics.mssm.kernels.tree.masses import set_quantum_numbers
 from sutra.physics.mssm.kernels.tree.particles import Tree
@@ -16,7 +17,7 @@ class Workspace:
     sigma: SelfEnergies
 
 
-new_workspace = room_for(Workspace, in_lanes=True)
+new_point, new_workspace = room_for(Point, in_lanes=True), room_for(Workspace, in_lanes=True)
 
 
 @kernel
