@@ -8,10 +8,10 @@ from typing import Any
 from numba import types
 from numba.core.typing.templates import infer_global, make_overload_template
 
-from sutra.numerics.compiler.kinds import LANES, floats_in_lanes, has_lanes
+from sutra.numerics.compiler import vectors  # noqa: F401  (defines their arithmetic)
+from sutra.numerics.compiler.kinds import LANES, class_of, floats_in_lanes, has_lanes
 from sutra.numerics.compiler.lanes import FLAGS
 from sutra.numerics.compiler.memory import register_room
-from sutra.numerics.compiler.vectors import class_of
 from sutra.numerics.elementary import IN_LANES
 from sutra.numerics.jit import KERNELS, PRODUCTS
 from sutra.numerics.memory import ROOMS

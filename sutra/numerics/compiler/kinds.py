@@ -43,13 +43,18 @@ def _spread(context: Any, builder: Any, kind: Any, lanes: InLanes, value: Any) -
     return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
 
+def class_of(kind: Any) -> Any:
+    """Of a named tuple; None for any other type."""
+    return getattr(kind, "instance_class", None)
+
+
 def tuple_like(like: Any, parts: list[Any]) -> Any:
-    return types.BaseTuple.from_types(parts, getattr(like, "instance_class", None))
+    return types.BaseTuple.from_types(parts, class_of(like))
 
 
 def _unify(first: Any, context: Any, second: Any) -> Any:
     """So that a sum of vectors in lanes can start from a vector of zeros."""
-    if first.instance_class is not getattr(second, "instance_class", None):
+    if class_of(first) is not class_of(second):
         return None
     parts = [context.unify_pairs(*pair) for pair in zip(first, second, strict=True)]
     return None if None in parts else tuple_like(first, parts)

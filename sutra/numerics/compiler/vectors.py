@@ -10,14 +10,10 @@ from typing import Any
 from numba import types
 
 from sutra.numerics.compiler.instructions import instruction
-from sutra.numerics.compiler.kinds import LANES, NUMBERS, has_lanes, leaves, with_leaves
+from sutra.numerics.compiler.kinds import LANES, NUMBERS, class_of, has_lanes, leaves, with_leaves
 from sutra.numerics.records import VECTORS
 
 _FLAGS = ("contract", "nsz")
-
-
-def class_of(kind: Any) -> Any:
-    return getattr(kind, "instance_class", None)
 
 
 def _define(name: str, *operators: Callable[..., Any]) -> None:
