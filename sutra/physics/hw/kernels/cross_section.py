@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sutra.numerics.jit import entry_point, kernel
-from sutra.numerics.records import layout
+from sutra.numerics.memory import room_for
 from sutra.physics.hw.kernels.bounds import delta_rho, light_higgs_mass
 from sutra.physics.hw.kernels.doublets import (
     Doublet,
@@ -44,7 +44,7 @@ class Workspace:
     inos: Inos
 
 
-WORKSPACE = layout(Workspace)
+_new_workspace = room_for(Workspace)
 
 
 @kernel
@@ -131,12 +131,13 @@ def _predict(out: Prediction, p: Point, settings: LoopInputs, work: Workspace) -
 
 
 @entry_point("the H W cross section")
-def _predict_all(out: Any, points: Any, settings: Any, work: Any) -> None:
+def _predict_all(out: Any, points: Any, settings: Any) -> None:
+    work = _new_workspace()
     for i in range(len(points)):
-        out[i].status = _predict(out[i], points[i], settings[0], work[0]).value
+        out[i].status = _predict(out[i], points[i], settings[0], work).value
 
 
 def predictions(settings: Any, points: Any) -> Any:
     out = np.zeros(len(points), PREDICTION)
-    _predict_all(out, np.array(points), np.array(settings), np.zeros(1, WORKSPACE))
+    _predict_all(out, points, settings)
     return out
