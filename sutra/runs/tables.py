@@ -26,6 +26,11 @@ def labels(codes: Any, names: Sequence[str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(indices, pa.array(names, pa.string())).dictionary_decode()
 
 
+def footprint_column(name: str) -> str:
+    """A value's column in the table `footprints`, whose own `side` an inflaton model also has."""
+    return "model.side" if name == "side" else name
+
+
 def as_arrays(table: pa.Table) -> Arrays:
     return {name: table[name].to_numpy() for name in table.column_names}
 

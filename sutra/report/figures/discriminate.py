@@ -25,7 +25,7 @@ from sutra.report.figures.style import (
 from sutra.report.summaries.closest_pair import ClosestPair
 from sutra.report.summaries.discriminate import PairRows
 from sutra.runs.record import Record
-from sutra.runs.tables import as_arrays
+from sutra.runs.tables import as_arrays, footprint_column
 
 _DOTS = 2500  # of each footprint
 _LEVELS = 40
@@ -109,7 +109,7 @@ def _footprint(pair: ClosestPair, side: str) -> Floats:
     """An even sample of its allowed points, with a column for each observable."""
     own = (pc.field("pair") == pair.number) & (pc.field("side") == side) & pc.field("allowed")
     kept, stride, seen = np.zeros((0, len(pair.observables))), 1, 0
-    columns = ["model.side" if name == "side" else name for name in pair.observables]
+    columns = list(map(footprint_column, pair.observables))
     for piece in pair.record.pieces("footprints", ["pair", "side", "allowed", *columns]):
         piece = piece.filter(own)
         rows = np.column_stack([piece[name].to_numpy() for name in columns])

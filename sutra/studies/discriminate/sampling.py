@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from sutra.arrays import Arrays, Floats, prefixed, rows_of
 from sutra.models.model import Model
 from sutra.runs.run import Run
-from sutra.runs.tables import as_arrays, labels
+from sutra.runs.tables import as_arrays, footprint_column, labels
 from sutra.search.engine import Feedback, Proposal
 from sutra.studies.discriminate.pair import SIDES, Matches, Pair
 from sutra.studies.discriminate.pairing import Footprint
@@ -21,11 +21,6 @@ _MOST_CELLS = 30_000_000  # of footprints that are in memory at once, unless one
 
 def fitness_of(delta: Floats) -> Floats:
     return 1 / np.maximum(delta, 1e-300)
-
-
-def _stored(name: str) -> str:
-    """A value's column in `footprints`, whose own `side` an inflaton model also has."""
-    return "model.side" if name == "side" else name
 
 
 def _repeated(text: str, count: int) -> pa.Array:
@@ -79,7 +74,10 @@ def observe(columns: PairColumns, pair: Pair, run: Run, proposal: Proposal) -> O
         if columns.keep_footprints:
             kept = len(points)
             who = {"side": _repeated(SIDES[i], kept), "model": _repeated(model.name, kept)}
-            own = {_stored(k): v for k, v in padded(points.values, columns.names, kept).items()}
+            own = {
+                footprint_column(k): v
+                for k, v in padded(points.values, columns.names, kept).items()
+            }
             verdicts = verdict_columns(model, points, columns.has_reasons)
             footprints.append(pa.table({**rows_of(place, slice(kept)), **who, **own, **verdicts}))
     a, b = pair.compared(*values)
@@ -121,7 +119,9 @@ def _footprint(pair: Pair, side: int, table: pa.Table) -> Footprint:
     table = table.slice(0, 1) if pair.is_fixed[side] else table
     names = pair.sides[side].names
     return Footprint(
-        pair.matrix(side, as_arrays(table.select([*map(_stored, names)]).rename_columns(names))),
+        pair.matrix(
+            side, as_arrays(table.select([*map(footprint_column, names)]).rename_columns(names))
+        ),
         np.flatnonzero(table["allowed"].to_numpy()),
         np.flatnonzero(pc.equal(table["status"], "ok").to_numpy()),
         table["run"].to_numpy(),
@@ -131,7 +131,7 @@ def _footprint(pair: Pair, side: int, table: pa.Table) -> Footprint:
 def read_footprints(run: Run, pairs: list[Pair], rows: int) -> Iterator[list[Footprint]]:
     """Of each pair in turn, if each has about so many rows. One pass reads many pairs."""
     names = value_names(model for pair in pairs for model in pair.models)
-    wanted = ["pair", "side", "run", "status", "allowed", *map(_stored, names)]
+    wanted = ["pair", "side", "run", "status", "allowed", *map(footprint_column, names)]
     size = max(1, _MOST_CELLS // (rows * len(wanted)))
     for group in (pairs[i : i + size] for i in range(0, len(pairs), size)):
         inside = (pc.field("pair") >= group[0].number) & (pc.field("pair") <= group[-1].number)
