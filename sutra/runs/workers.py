@@ -46,23 +46,26 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.executor.shutdown(wait=False, cancel_futures=True)
 
+    def _seconds_a_row(self, task: Task) -> float:
+        """0 until some rows have been timed."""
+        seconds, rows = self._spent.get(task, (0.0, 0.0))
+        return seconds / rows if rows else 0.0
+
     def _rows_in_share(self, task: Task, rows: int, left: int) -> int:
         """Shares shrink as the rows run out, so that all workers end together.
 
         But they stay long enough for one to be handed to each worker before the first is back.
         """
-        seconds, timed = self._spent.get(task, (0.0, 0.0))
-        if not seconds * timed:
+        if not (each := self._seconds_a_row(task)):
             return task.grain
-        each = seconds / timed
         shortest = _HANDLING * min(self.count, sqrt(rows * each / _HANDLING))
         length = min(max(left * each / (2 * self.count - 1), shortest), self._longest)
         return ceil(length / each / task.grain) * task.grain
 
     def _is_brief(self, task: Task, table: Arrays) -> bool:
         """Whether handing it out would take longer than doing it."""
-        seconds, timed = self._spent.get(task, (0.0, 0.0))
-        return task.cannot_hang and count_of(table) * seconds < 3 * _HANDLING * timed
+        each = self._seconds_a_row(task)
+        return task.cannot_hang and each > 0 and count_of(table) * each < 3 * _HANDLING
 
     def _note(self, task: Task, done: Done) -> None:
         seconds, rows = self._spent.get(task, (0.0, 0.0))
