@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -99,6 +101,14 @@ def test_a_negative_importance_is_refused(run, tmp_path):
     with pytest.raises(InputError, match=r"scan\.importance: it is negative"):
         run(scan(formula({"f": "x0 - 0.5"}, **CUBE)), out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_without_vegas_only_its_method_is_refused(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "vegas", None)
+    peak = formula({"f": PEAK}, **CUBE)
+    assert run(scan(peak, method="mixture-scan", iterations=2)).is_complete
+    with pytest.raises(InputError, match=r"^search.method: .* install sutra with Python 3\.14"):
+        run(scan(peak, method="vegas-scan"))
 
 
 @given(st.integers(0, 1000), st.booleans())
