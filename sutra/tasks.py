@@ -29,7 +29,7 @@ class Task:
     cannot_hang: bool = False  # so whoever waits for it may as well do it
 
     @classmethod
-    def in_chunks(cls, function: Callable[[Arrays], Arrays], chunk: int) -> "Task":
+    def in_chunks(cls, function: Callable[[Arrays], Arrays], chunk: int) -> Task:
         return cls(function, chunk, chunk)
 
     def __call__(self, table: Arrays, patience: float = inf) -> Done:

@@ -35,7 +35,7 @@ def test_arithmetic_means_what_it_means_in_python(text):
             eval(text, {"sin": math.sin, "x": 0.7, "y": 1.3}),
             value(text, x=0.7, y=1.3),
         )
-    except (ZeroDivisionError, InputError):
+    except ZeroDivisionError, InputError:
         return
     assert ours == pytest.approx(expected)
     assert value(as_text(Expression(text, "xy").tree), x=0.7, y=1.3) == pytest.approx(expected)

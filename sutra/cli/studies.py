@@ -44,7 +44,7 @@ def _shard(text: str, units: int) -> tuple[int, int]:
     return int(match[1]) or int(match[2]), int(match[2])
 
 
-def finish(record: "Record", as_json: bool) -> None:
+def finish(record: Record, as_json: bool) -> None:
     from sutra.cli import terminal
     from sutra.report.summaries import summarise
 

@@ -63,7 +63,7 @@ class Document:
     overridden: list[tuple[str, ...]] = field(default_factory=list)
 
     @classmethod
-    def load(cls, path: Path | None, overrides: Sequence[str] = ()) -> "Document":
+    def load(cls, path: Path | None, overrides: Sequence[str] = ()) -> Document:
         document = cls()
         if path is not None:
             tables = parse_toml(read_text(path, MAX_CONFIG_BYTES), str(path))

@@ -41,7 +41,7 @@ class Given(NamedTuple):
     files: Sequence[Path] = ()
 
     @classmethod
-    def of(cls, model: Model, parameters: Arrays) -> "Given":
+    def of(cls, model: Model, parameters: Arrays) -> Given:
         return cls([Group(model, parameters, np.arange(count_of(parameters)))])
 
     @property
@@ -124,7 +124,7 @@ def as_row(model: Model, parameters: Arrays) -> dict[str, Any]:
 
 def as_tables(
     model: Model, parameters: Arrays, workers: int | None, progress: Progress
-) -> Iterator["pa.Table"]:
+) -> Iterator[pa.Table]:
     from sutra.runs.tables import rows_in_batch  # pyarrow is slow to import
     from sutra.studies.points import points_table
 
@@ -138,7 +138,7 @@ def as_tables(
             progress.update(min(1, (start + size) / count))
 
 
-def _table_of_files(given: Given, workers: int | None, progress: Progress) -> "pa.Table":
+def _table_of_files(given: Given, workers: int | None, progress: Progress) -> pa.Table:
     """With the columns of every file's model: inputs first, and empty where they do not apply."""
     import pyarrow as pa
 

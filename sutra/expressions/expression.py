@@ -21,7 +21,7 @@ def evaluate(node: Node, values: Values) -> Any:
     if node.operation == "name":
         return np.asarray(values[node.name], dtype=float)
     return OPERATIONS[node.operation].apply(
-        *map(evaluate, node.arguments, [values] * len(node.arguments))
+        *map(evaluate, node.arguments, [values] * len(node.arguments), strict=True)
     )
 
 
@@ -71,7 +71,7 @@ class Expression:
         self.parts = list(_conjuncts(self.tree))
 
     @classmethod
-    def of(cls, part: Node) -> "Expression":
+    def of(cls, part: Node) -> Expression:
         """One of the `parts` of another."""
         own = cls(0, ())
         own.text, own.tree, own.names, own.parts = as_text(part), part, names_in(part), [part]

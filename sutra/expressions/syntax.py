@@ -23,7 +23,7 @@ MAX_DEPTH = 400  # operations that wait for each other, as in one long sum
 
 class Node(NamedTuple):
     operation: str  # a key of OPERATIONS, "number" or "name"
-    arguments: tuple["Node", ...] = ()
+    arguments: tuple[Node, ...] = ()
     value: float = 0.0
     name: str = ""
     depth: int = 0

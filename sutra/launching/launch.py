@@ -161,7 +161,7 @@ def _saving_on_failure(study: Study, run: Run) -> Iterator[None]:
     try:
         with study.document.blamed():
             yield
-    except (InputError, FailsEverywhere):
+    except InputError, FailsEverywhere:
         if run.store.checkpoint.evaluations:
             run.save("stopped")
         else:  # nothing is lost, and the mended config can use the same directory

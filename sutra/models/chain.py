@@ -34,7 +34,7 @@ _TEXTS_AT_ONCE = 16  # of SLHA, which is far cheaper to write for several points
 
 
 class Chain:
-    def __init__(self, model: "Model", own: Mapping[str, Quantity]) -> None:
+    def __init__(self, model: Model, own: Mapping[str, Quantity]) -> None:
         settings = model.settings
         self.model, self.steps, self.keeper = model, dict[str, Step](), None
         if settings.steps or settings.keep:  # only then is the machinery for them imported

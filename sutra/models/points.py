@@ -37,9 +37,9 @@ class Points:
         return {k: v for k, v in vars(self).items() if k != "values" and v is not None}
 
     @classmethod
-    def joined(cls, batches: list["Points"]) -> "Points":
+    def joined(cls, batches: list[Points]) -> Points:
         verdicts = stacked([batch._verdicts() for batch in batches])
         return cls(stacked([batch.values for batch in batches]), **verdicts)
 
-    def take(self, rows: Any) -> "Points":
+    def take(self, rows: Any) -> Points:
         return Points(rows_of(self.values, rows), **rows_of(self._verdicts(), rows))

@@ -80,7 +80,7 @@ class Checkpoint:
         save_arrays(path, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Checkpoint":
+    def load(cls, path: Path) -> Checkpoint:
         if not path.exists():
             return cls()
         arrays = load_arrays(path)

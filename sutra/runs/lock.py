@@ -29,7 +29,7 @@ def _has_ended(holder: list[str]) -> bool:
         return False
     try:
         os.kill(int(holder[1]), 0)
-    except (ProcessLookupError, OverflowError):
+    except ProcessLookupError, OverflowError:
         return True
     except PermissionError:
         pass

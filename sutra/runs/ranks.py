@@ -45,7 +45,7 @@ def serve(world: Any) -> None:
 class Ranks(Executor):
     """The other ranks, as the first sees them. Only its one thread talks to them."""
 
-    current: "Ranks | None" = None
+    current: Ranks | None = None
 
     def __init__(self, world: Any, status: Any) -> None:
         self.count: int = world.size - 1

@@ -104,7 +104,7 @@ class _Runs(NamedTuple):
     errors: Floats
 
     @classmethod
-    def of(cls, values: Floats, errors: Floats, shares: Floats, run: Integers) -> "_Runs":
+    def of(cls, values: Floats, errors: Floats, shares: Floats, run: Integers) -> _Runs:
         terms = (shares * values, (shares * errors) ** 2)
         means, variances = (np.bincount(run, term).astype(float) for term in terms)
         return cls(means, np.sqrt(variances))

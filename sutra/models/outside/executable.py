@@ -51,7 +51,7 @@ class Output:
                 if os.fstat(stream.fileno()).st_size > MAX_OUTPUT_BYTES:
                     raise Unusable("unreadable", f"{name} is over {MAX_OUTPUT_BYTES:,} bytes")
                 return stream.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        except (FileNotFoundError, IsADirectoryError):
+        except FileNotFoundError, IsADirectoryError:
             return ""
 
     @cached_property

@@ -44,7 +44,7 @@ class _Host:
                 answer = self.connection.recv()
                 return Unusable("error", answer) if isinstance(answer, str) else answer
             is_late = True
-        except (EOFError, OSError):
+        except EOFError, OSError:
             is_late = False
         self.alive, code = False, self.children.end(self.process)
         self.connection.close()
@@ -62,7 +62,7 @@ class Hosts:
         self.children, self.lock = Children(), threading.Lock()
         self.idle: list[_Host] = []
 
-    def __reduce__(self) -> tuple[type["Hosts"], tuple[Path, str]]:
+    def __reduce__(self) -> tuple[type[Hosts], tuple[Path, str]]:
         return Hosts, (self.file, self.name)
 
     def _take(self) -> _Host:

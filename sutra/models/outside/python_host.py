@@ -84,7 +84,7 @@ def serve(connection: Connection, file: str, name: str) -> None:
     while True:
         try:
             calls = connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return
         for arguments, count in calls:
             answer: Any

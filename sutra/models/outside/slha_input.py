@@ -36,7 +36,7 @@ class Entry(NamedTuple):
     options: tuple[tuple[str, float], ...] = ()
 
     @classmethod
-    def read(cls, text: str) -> "Entry":
+    def read(cls, text: str) -> Entry:
         spelt = re.sub(r"\s*=\s*", "=", text.upper())
         if not re.fullmatch(rf"\s*[A-Z]\w*(\s+({NUMBER}|[*_]|\w+={NUMBER}))*\s*", spelt):
             raise InputError(f"{shortened(text)} is no block with indices, as 'MASS 25' is")

@@ -37,7 +37,7 @@ def trial_points(space: Space) -> Iterator[Arrays]:
     return map(space.decode, np.random.default_rng(0).random((_PROBES, 1, len(space.axes))))
 
 
-def _up_to_here(settings: ModelSettings, steps: dict[str, Table], build: Build) -> "Model":
+def _up_to_here(settings: ModelSettings, steps: dict[str, Table], build: Build) -> Model:
     """The model with only these steps, and without all that needs a later one."""
     bare: Table = {"constraints": [], "compare": None, "units": {}, "labels": {}, "keep": None}
     with closing(build(settings.model_copy(update=bare | {"steps": None, "derived": None}))) as own:
@@ -52,7 +52,7 @@ def _up_to_here(settings: ModelSettings, steps: dict[str, Table], build: Build) 
     return build(settings.model_copy(update=bare | {"steps": steps, "derived": derived}))
 
 
-def _observables_of(function: Function, model: "Model") -> list[str]:
+def _observables_of(function: Function, model: Model) -> list[str]:
     def trials() -> Iterator[tuple[Arrays, Trail]]:
         for parameters in trial_points(model.space):
             yield from model.chain.trial(parameters)

@@ -160,4 +160,4 @@ class Program(Step):
 
     def compute(self, values: Arrays, trails: Sequence[Trail]) -> Arrays:
         points = ({name: float(values[name][i]) for name in self.reads} for i in range(len(trails)))
-        return stacked(list(map(self._point, points, trails)))
+        return stacked(list(map(self._point, points, trails, strict=True)))

@@ -70,7 +70,7 @@ def _near_one(builder: Any, x: Any) -> Any:
 def _sum(builder: Any, x: Any) -> Any:
     terms = [builder.extract_element(x, ir.IntType(32)(lane)) for lane in range(WIDTH)]
     while len(terms) > 1:
-        terms = list(map(builder.fadd, terms[::2], terms[1::2]))
+        terms = list(map(builder.fadd, terms[::2], terms[1::2], strict=True))
     return terms[0]
 
 

@@ -153,7 +153,7 @@ def _filled_in(value: Any) -> Any:
     try:
         own = named["likelihood"] | table.get("likelihood", {})
         likelihood = Likelihood.model_validate(own)
-    except (TypeError, ValidationError):  # the check of the whole table will name the key
+    except TypeError, ValidationError:  # the check of the whole table will name the key
         given = table["likelihood"]
         return (
             named | table | {"base": base, "likelihood": own if isinstance(given, dict) else given}

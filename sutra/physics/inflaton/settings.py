@@ -81,7 +81,7 @@ class InflatonSettings(ModelSettings):
     step: Annotated[float, Field(ge=1e-3, le=1)] | None = None
     """In `grid` mode: the step in `phi`, which is 0.1 in the paper."""
 
-    def completed(self) -> "InflatonSettings":
+    def completed(self) -> InflatonSettings:
         """With the defaults of its mode. Keys of the other mode are refused."""
         is_paper = self.data.base == "paper"
         defaults: dict[str, Any] = {"max_excursion": 60.0}

@@ -30,7 +30,7 @@ def few_ticks(axis: Any) -> None:
 
 def _is_log(fit: Fitted, name: str, values: Floats) -> bool:
     """A log range that the data have narrowed to under a decade reads better on a linear axis."""
-    return is_log_range(fit.model, name) and values.min() > 0 and values.max() > 10 * values.min()
+    return is_log_range(fit.model, name) and bool(0 < 10 * values.min() < values.max())
 
 
 def _rows(fit: Fitted, table: str, **equal: str) -> Arrays:

@@ -50,7 +50,7 @@ class Plate(NamedTuple):
     caption: str
     figure: Figure
 
-    def of(self, record: Record, records: list[Record]) -> "Plate":
+    def of(self, record: Record, records: list[Record]) -> Plate:
         """As the figure of one run among these."""
         if len(records) == 1:
             return self
@@ -71,7 +71,7 @@ def symbol(model: Table, name: str) -> str:
         try:
             MathTextParser("path").parse(f"${tex}$")
             return f"${tex}$"
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return plain(tex)
     return plain(name)
 

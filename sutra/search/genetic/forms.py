@@ -14,7 +14,7 @@ from sutra.expressions.syntax import Node, apply, number, variable
 
 class Form(NamedTuple):
     operation: str  # "+" and "*" have any number of arguments; "pow" and functions have one
-    arguments: tuple["Form", ...] = ()
+    arguments: tuple[Form, ...] = ()
     power: float = 1.0
 
 

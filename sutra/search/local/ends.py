@@ -38,10 +38,10 @@ class Ends:
     def __len__(self) -> int:
         return len(self.value)
 
-    def take(self, rows: Any) -> "Ends":
+    def take(self, rows: Any) -> Ends:
         return Ends(rows_of(self.columns, rows))
 
-    def best_of_each_start(self) -> "Ends":
+    def best_of_each_start(self) -> Ends:
         order = np.lexsort((self.value, self.start))
         return self.take(order[np.unique(self.start[order], return_index=True)[1]])
 

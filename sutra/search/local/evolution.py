@@ -72,7 +72,7 @@ class _Distribution:
             + c_1 * self.path[:, None] * self.path
             + c_mu * (steps.T * weights) @ steps
         )
-        self.sigma *= math.exp(min(1.0, c_sigma / self.d_sigma * (length - 1)))
+        self.sigma *= math.exp(min(1.0, float(c_sigma / self.d_sigma * (length - 1))))
         variances, self.axes = np.linalg.eigh(self.covariance)
         self.lengths = np.sqrt(np.maximum(variances, 1e-20 * variances[-1]))
 
@@ -129,7 +129,7 @@ class Evolution:
         low, scatter = min(recent), max(recent) - min(recent)
         noise = abs(low) * (4 * ROUNDING if landscape.is_exact else landscape.precision)
         is_level = len(tops) >= patience and not scatter > noise
-        self.converged = (
+        self.converged = bool(
             is_level or spreads.max() < 1e-14 or self.best.rank <= (0, landscape.enough)
         )
         has_a_basin = len(tops) >= patience and (spreads - self.least_spreads).max() < 0.02

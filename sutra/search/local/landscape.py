@@ -80,14 +80,14 @@ class Sample(NamedTuple):
     margins: Floats  # positive where a condition holds, NaN where that is not known
     details: Floats  # whatever the caller wants back about each point
 
-    def take(self, rows: Any) -> "Sample":
+    def take(self, rows: Any) -> Sample:
         return Sample._make([column[rows] for column in self])
 
     def order(self) -> Integers:
         """Allowed points by value, then the others by how near they are to being allowed."""
         return np.lexsort((self.value, self.violation))
 
-    def best(self) -> "Sample":
+    def best(self) -> Sample:
         return self.take(self.order()[:1])
 
     @property

@@ -11,7 +11,7 @@ from sutra.arrays import Floats
 class Region:
     """Each part is the column of a margin that must be positive, or a region itself."""
 
-    def __init__(self, parts: "list[int | Region]", needs_all: bool = True) -> None:
+    def __init__(self, parts: list[int | Region], needs_all: bool = True) -> None:
         self.needs_all = needs_all
         self.columns = [part for part in parts if isinstance(part, int)]
         self.regions: list[Region] = []
@@ -26,7 +26,7 @@ class Region:
     def has_alternatives(self) -> bool:
         return not self.needs_all or any(region.has_alternatives for region in self.regions)
 
-    def shifted(self, by: int) -> "Region":
+    def shifted(self, by: int) -> Region:
         """The same region, when `by` other margins stand before its own."""
         regions = (region.shifted(by) for region in self.regions)
         return Region([*(column + by for column in self.columns), *regions], self.needs_all)

@@ -31,7 +31,7 @@ class Weighted(NamedTuple):
     log_g: Floats
     log_volume: Floats  # of the part of the unit cube that each point stands for
 
-    def take(self, rows: Flags | Integers) -> "Weighted":
+    def take(self, rows: Flags | Integers) -> Weighted:
         return Weighted(*(column[rows] for column in self))
 
 

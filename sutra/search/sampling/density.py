@@ -70,13 +70,13 @@ class Density(NamedTuple):
         return (2.5 + 0.75 * self.mixture.means.shape[1]) * (1 + 2 * self.flatness)
 
     @classmethod
-    def uniform(cls, dimensions: int) -> "Density":
+    def uniform(cls, dimensions: int) -> Density:
         nothing = Gaussians(np.ones(1), np.zeros((1, 0)), np.zeros((1, 0, 0)))
         zeros = np.zeros(dimensions)
         return cls(1.0, zeros > 0, zeros, zeros + 1, 0.0, nothing)
 
     @classmethod
-    def read(cls, state: Arrays, prefix: str) -> "Density":
+    def read(cls, state: Arrays, prefix: str) -> Density:
         share, joint, mean, width, flatness = (state[prefix + name] for name in cls._fields[:-1])
         mixture = Gaussians(*(state[prefix + name] for name in Gaussians._fields))
         return cls(float(share), joint, mean, width, float(flatness), mixture)
@@ -122,7 +122,7 @@ class Density(NamedTuple):
         """The factors of the components on these axes, and last, that of the uniform density."""
         return np.r_[self.mixture.on_axes(self.joint, axes).factors, np.eye(axes.sum())[None]]
 
-    def fitted(self, z: Floats, weights: Floats, owners: Integers, is_good: bool) -> "Density":
+    def fitted(self, z: Floats, weights: Floats, owners: Integers, is_good: bool) -> Density:
         """The next density, for points whose weights sum to 1. A good one is only adjusted."""
         size, joint = effective_size(weights), _axes_that_matter(ndtr(z), weights)
         mean = weights @ z
@@ -136,7 +136,7 @@ class Density(NamedTuple):
         width = np.where(joint, 1, np.exp(log_width))
         return Density(2 / (size + 3), joint, np.where(joint, 0, mean), width, 0.0, mixture)
 
-    def with_more(self, more: Gaussians, axes: Flags, share: float) -> "Density":
+    def with_more(self, more: Gaussians, axes: Flags, share: float) -> Density:
         """With components on these axes, which get this share of the mixture."""
         if self.uniform_share == 1:
             more = more._replace(shares=more.shares / more.shares.sum())

@@ -41,7 +41,8 @@ def _piece(sample: Sample, rows: Integers, weights: Floats) -> _Piece:
     mean = weights @ z / share
     z -= mean
     owner = int(np.bincount(sample.owners[rows], weights).argmax())
-    return _Piece(share, share**2 / (weights @ weights), mean, (z.T * weights) @ z / share, owner)
+    size = float(share**2 / (weights @ weights))
+    return _Piece(share, size, mean, (z.T * weights) @ z / share, owner)
 
 
 def _frames(scatters: Floats, sizes: Floats, last: Floats) -> Floats:

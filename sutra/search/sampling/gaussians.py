@@ -71,7 +71,7 @@ class Gaussians(NamedTuple):
             own[:] = mean + own @ factor.T
         return z
 
-    def on_axes(self, own: Flags, wanted: Flags) -> "Gaussians":
+    def on_axes(self, own: Flags, wanted: Flags) -> Gaussians:
         """From its `own` axes to others: marginal over those it loses, standard on new ones."""
         if (own == wanted).all():
             return self
@@ -80,7 +80,7 @@ class Gaussians(NamedTuple):
         means[:, axes], factors[:, axes[:, None], axes] = self.means, self.factors
         return Gaussians(self.shares, means[:, wanted], triangular(factors[:, wanted]))
 
-    def joined(self, other: "Gaussians", share: float) -> "Gaussians":
+    def joined(self, other: Gaussians, share: float) -> Gaussians:
         """The `other` gets this share of the whole."""
         shares = np.r_[(1 - share) * self.shares, share * other.shares / other.shares.sum()]
         return Gaussians(shares, np.r_[self.means, other.means], np.r_[self.factors, other.factors])

@@ -21,7 +21,7 @@ def is_hit(heights: Floats) -> Flags:
     return heights > MISS
 
 
-def is_above(heights: Floats, others: Floats, by: float) -> Flags:
+def is_above(heights: Floats | float, others: Floats, by: float) -> Flags:
     """By this much in ln(importance), or by a far smaller share of the violation."""
     finite = np.maximum(others, -1e300)
     # A limit that is missed by far, or is not yet known, adds nearly 1 to the violation. Only the

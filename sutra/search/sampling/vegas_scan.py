@@ -61,7 +61,7 @@ class VegasScan(Sampler):
         """The map trains on the squared weights, (G/density)^2."""
         assert proposal.density is not None
         log_terms = feedback.log_g - np.log(proposal.density)
-        if (scale := max(log_terms.max(), state["log_scale"])) == -np.inf:
+        if (scale := max(float(log_terms.max()), float(state["log_scale"]))) == -np.inf:
             return {}
         squares = np.exp(2 * (log_terms - scale))  # as G may be 1e-200 or 1e200
         bins = (proposal.notes["y"].T * self.increments).astype(np.intp, order="C")

@@ -23,13 +23,13 @@ class Matches(NamedTuple):
     delta: Floats
     run: Integers  # the independent run that led to each
 
-    def best_of_each_run(self) -> "Matches":
+    def best_of_each_run(self) -> Matches:
         """Best first."""
         order = np.lexsort((self.run, self.delta))
         rows = order[np.sort(np.unique(self.run[order], return_index=True)[1])]
         return Matches._make(column[rows] for column in self)
 
-    def improved_by(self, others: "Matches") -> "Matches":
+    def improved_by(self, others: Matches) -> Matches:
         return Matches._make(map(np.concatenate, zip(self, others, strict=True))).best_of_each_run()
 
 

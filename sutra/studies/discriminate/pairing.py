@@ -33,7 +33,7 @@ class Candidates(NamedTuple):
     b: Integers
     delta: Floats
 
-    def take(self, rows: Integers | slice) -> "Candidates":
+    def take(self, rows: Integers | slice) -> Candidates:
         return Candidates(self.a[rows], self.b[rows], self.delta[rows])
 
 

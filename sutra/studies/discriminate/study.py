@@ -65,7 +65,7 @@ class Discriminate(Study):
         self.engines = [self._sampler(pair, share if settings.refine else 1) for pair in self.pairs]
         self.columns = PairColumns(self.pairs, self.engines[0].step_name, settings.footprints)
         observers = (partial(observe, self.columns, pair) for pair in self.pairs)
-        self.jobs = list(map(Job, self.engines, observers))
+        self.jobs = list(map(Job, self.engines, observers, strict=True))
 
     def _sampler(self, pair: Pair, share: float) -> Engine:
         is_one_of_many = len(self.pairs) > 1 and self.search.method == "random"

@@ -37,18 +37,18 @@ class Spots(NamedTuple):
     chi2: Floats
 
     @classmethod
-    def of(cls, goal: Objective, values: Arrays) -> "Spots":
+    def of(cls, goal: Objective, values: Arrays) -> Spots:
         matrix = np.column_stack([values[name] for name in goal.side.names])
         return cls(goal.model.space.encode(values), matrix, goal(values))
 
-    def joined(self, more: Sequence[Spot]) -> "Spots":
+    def joined(self, more: Sequence[Spot]) -> Spots:
         return (
             Spots._make(map(np.concatenate, zip(self, zip(*more, strict=True), strict=True)))
             if more
             else self
         )
 
-    def take(self, rows: object) -> "Spots":
+    def take(self, rows: object) -> Spots:
         return Spots._make(column[rows] for column in self)  # type: ignore[call-overload]
 
     def spot(self, row: int | np.integer) -> Spot:
