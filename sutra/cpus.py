@@ -5,16 +5,15 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-# Slurm (twice), Grid Engine, PBS Pro, Torque, LSF and HTCondor
+# Slurm (twice), Grid Engine, PBS Pro, Torque and LSF. Python itself reads HTCondor's grant.
 _GRANTS = (
     *("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "PBS_NUM_PPN"),
-    *("LSB_DJOB_NUMPROC", "PYTHON_CPU_COUNT"),
+    "LSB_DJOB_NUMPROC",
 )
 
 
 def available_cpus() -> int:
-    has_affinity = hasattr(os, "sched_getaffinity")
-    limits = [len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1]
+    limits = [os.process_cpu_count() or 1]
     limits += [int(os.environ[name]) for name in _GRANTS if os.environ.get(name, "").isdecimal()]
     with suppress(OSError, ValueError):  # a container's quota; "max" if it has none
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
