@@ -17,7 +17,7 @@ from sutra.runs.progress import Progress
 from sutra.runs.record import Record
 from sutra.studies.study import load_study
 
-Config = Path | str | Mapping[str, Any] | None
+type Config = Path | str | Mapping[str, Any] | None
 
 
 def _document(config: Config, overrides: Sequence[str]) -> Document:

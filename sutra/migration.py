@@ -2,7 +2,7 @@
 
 from typing import Any
 
-Table = dict[str, Any]
+type Table = dict[str, Any]
 
 # Format 1 recorded no citations or calculator spread. These are what its kinds of model had.
 _PAPERS = {

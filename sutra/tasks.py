@@ -42,7 +42,7 @@ class Task:
         return Done(stacked(found), min(first + self.chunk, count), seconds)
 
 
-Mapper = Callable[[Task, Arrays], Arrays]
+type Mapper = Callable[[Task, Arrays], Arrays]
 
 
 def in_this_thread(task: Task, table: Arrays) -> Arrays:

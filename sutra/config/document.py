@@ -13,7 +13,7 @@ from sutra.errors import InputError, shortened
 MAX_CONFIG_BYTES = 1_000_000
 MAX_TABLE_DEPTH = 20
 
-Table = dict[str, Any]
+type Table = dict[str, Any]
 
 
 def read_text(path: Path, limit: int) -> str:

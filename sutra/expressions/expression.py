@@ -12,7 +12,7 @@ from sutra.expressions.operations import COMPARISONS, OPERATIONS
 from sutra.expressions.printing import as_text
 from sutra.expressions.syntax import Node, number, parse
 
-Values = Mapping[str, Any]
+type Values = Mapping[str, Any]
 
 
 def evaluate(node: Node, values: Values) -> Any:

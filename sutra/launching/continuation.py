@@ -23,7 +23,7 @@ _COSMETIC = ("description", "units", "labels")
 # Their order decides the axes, which constraint is named as violated, and what runs when.
 _ORDERED = ("parameters", "constraints", "steps")
 
-Difference = tuple[tuple[str, ...], Any, Any]
+type Difference = tuple[tuple[str, ...], Any, Any]
 
 
 def _differences(old: Any, new: Any, key: tuple[str, ...] = ()) -> Iterator[Difference]:

@@ -2,29 +2,27 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from sutra.numerics.machine_code import run_in_turn
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 KERNELS: dict[Callable[..., Any], bool] = {}  # each, and whether it is always inlined
 PRODUCTS: dict[Callable[..., Any], type] = {}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` into the kernels that call it. It may not allocate."""
     KERNELS[function] = False
     return function
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is always merged into its callers, where constant arguments fold away."""
     KERNELS[function] = True
     return function
 
 
-def product(cls: type) -> Callable[[Function], Function]:
+def product[Function: Callable[..., Any]](cls: type) -> Callable[[Function], Function]:
     """Make the decorated function the meaning of `a * b` for two vectors of this class."""
 
     def register(function: Function) -> Function:
@@ -34,7 +32,7 @@ def product(cls: type) -> Callable[[Function], Function]:
     return register
 
 
-def entry_point(what: str) -> Callable[[Function], Function]:
+def entry_point[Function: Callable[..., Any]](what: str) -> Callable[[Function], Function]:
     """A kernel that Python calls with arrays, numbers and tuples of them, to fill in arrays.
 
     It runs without the GIL. Users are told `what` is being compiled.

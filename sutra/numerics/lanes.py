@@ -8,15 +8,14 @@ The functions here are instructions of the compiler. Their bodies say what they 
 """
 
 from math import frexp, sqrt
-from typing import Any, TypeVar
+from typing import Any
 
 WIDTH = 8
 
-Mask = Any  # a bool for each lane; `&`, `|` and `~` combine them
-Value = TypeVar("Value")
+type Mask = Any  # a bool for each lane; `&`, `|` and `~` combine them
 
 
-def where(condition: Mask, chosen: Value, otherwise: Value) -> Value:
+def where[Value](condition: Mask, chosen: Value, otherwise: Value) -> Value:
     """For numbers, and for tuples of them."""
     return chosen if condition else otherwise
 

@@ -5,13 +5,11 @@ Names and signs are those of appendix B of Pierce, Bagger, Matchev and Zhang, he
 """
 
 from math import atan2, factorial, log, log1p, nextafter, pi, sqrt
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.lanes import Mask, every, some, where
 from sutra.numerics.special import polynomial
-
-Number = TypeVar("Number", float, complex)
 
 KAPPA = 1 / (16 * pi**2)
 # B0(s, m, m) - B0(0, m, m), in powers of s/m^2 from the first
@@ -121,7 +119,7 @@ def b0(s: float, first: Mass, second: Mass) -> float:
 
 
 @inlined
-def b1(s: float, x: Mass, y: Mass, b: Number) -> Number:
+def b1[Number: (float, complex)](s: float, x: Mass, y: Mass, b: Number) -> Number:
     """B1 (eq. B.9), given b = B0(s, x, y)."""
     gap, total = x.sq - y.sq, x.sq + y.sq
     value = (y.a0 - x.a0 + (s + gap) * b) * (0.5 / s)

@@ -7,9 +7,9 @@ from sutra.numerics.jit import inlined, kernel
 from sutra.numerics.lanes import Mask, every, some, where
 from sutra.numerics.records import Vector, vector
 
-Vec2 = tuple[float, float]
-Vec4 = tuple[float, float, float, float]
-Matrix = Any  # a two-dimensional array inside a record
+type Vec2 = tuple[float, float]
+type Vec4 = tuple[float, float, float, float]
+type Matrix = Any  # a two-dimensional array inside a record
 
 ALONG_X: Vec2 = (1.0, 0.0)
 ALONG_Y: Vec2 = (0.0, 1.0)

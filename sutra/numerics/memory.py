@@ -1,14 +1,12 @@
 """How kernels get room for records, and move numbers in and out. The compiler writes their code."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-Kind = TypeVar("Kind")
+from typing import Any
 
 ROOMS: dict[Callable[[], Any], tuple[type, bool]] = {}
 
 
-def read(cls: type[Kind], place: Any) -> Kind:
+def read[Kind](cls: type[Kind], place: Any) -> Kind:
     """A vector of this class, from its record or from an array of floats."""
     raise NotImplementedError
 
@@ -18,7 +16,7 @@ def write(place: Any, numbers: Any) -> None:
     raise NotImplementedError
 
 
-def room_for(cls: type[Kind], in_lanes: bool = False) -> Callable[[], Kind]:
+def room_for[Kind](cls: type[Kind], in_lanes: bool = False) -> Callable[[], Kind]:
     """A kernel that gives a record full of zeros, which lasts until its caller returns."""
 
     def room() -> Kind:
@@ -28,11 +26,11 @@ def room_for(cls: type[Kind], in_lanes: bool = False) -> Callable[[], Kind]:
     return room
 
 
-def enter_lane(in_lanes: Kind, lane: int, record: Kind) -> None:
+def enter_lane[Kind](in_lanes: Kind, lane: int, record: Kind) -> None:
     """Copies one point's record into a lane of a record in lanes."""
     raise NotImplementedError
 
 
-def leave_lane(in_lanes: Kind, lane: int, record: Kind) -> None:
+def leave_lane[Kind](in_lanes: Kind, lane: int, record: Kind) -> None:
     """And back."""
     raise NotImplementedError

@@ -6,14 +6,11 @@ from typing import (
     Any,
     NamedTuple,
     Self,
-    TypeVar,
     dataclass_transform,
     get_args,
 )
 
 import numpy as np
-
-Class = TypeVar("Class", bound=type)
 
 VECTORS: set[type] = set()
 Shared = Annotated[float, "in lanes, it stays one number for all points"]
@@ -35,7 +32,7 @@ else:
     Vector = NamedTuple
 
 
-def vector(cls: Class) -> Class:
+def vector[Class: type](cls: Class) -> Class:
     """In kernels, give a named tuple of floats or of vectors `a + b`, `a - b` and `number * a`."""
     VECTORS.add(cls)
     return cls

@@ -16,7 +16,7 @@ from sutra.errors import InputError
 from sutra.runs.files import replacing
 
 # The results of one call of `Run.map`, by the first row of each share and the one after it.
-Results = dict[tuple[int, int], Arrays]
+type Results = dict[tuple[int, int], Arrays]
 
 
 def _packed(results: Results) -> Arrays:

@@ -12,7 +12,7 @@ from sutra.cpus import available_cpus
 from sutra.runs.ranks import Ranks
 from sutra.tasks import Done, Task
 
-Share = tuple[int, int]  # its first row, and the one after its last
+type Share = tuple[int, int]  # its first row, and the one after its last
 _PATIENCE = 0.2  # seconds without a result after which the caller gets a turn
 _HANDLING = 2.5e-4  # seconds that it takes, about, to send a share out and to take it back
 _LONGEST = 0.05  # seconds of work in a share, unless there are so many workers that they would wait

@@ -15,7 +15,7 @@ from sutra.runs.run import Run
 from sutra.runs.tables import labels
 from sutra.studies.counting import TRIES, TRIES_IF_BROKEN, count_points, steps_have_worked
 
-Columns = dict[str, object]
+type Columns = dict[str, object]
 
 
 def _probed(run: Run, model: Model, parameters: Arrays, slack: float) -> Points:

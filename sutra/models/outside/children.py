@@ -14,7 +14,7 @@ from typing import Any
 
 from sutra.errors import STOPPING_SIGNALS
 
-Process = subprocess.Popen[bytes]
+type Process = subprocess.Popen[bytes]
 
 # With these, a child that loads MPI would take itself for a rank of our job, and abort or hang.
 _OF_LAUNCHER = re.compile(

@@ -14,8 +14,8 @@ from sutra.models.outside.failures import Unusable, ending
 
 _LOADING_TIME = 600.0  # seconds
 
-Call = tuple[dict[str, Any], int]  # the arguments, and for how many points they are
-Answer = dict[str, Any] | Unusable
+type Call = tuple[dict[str, Any], int]  # the arguments, and for how many points they are
+type Answer = dict[str, Any] | Unusable
 
 
 class _Host:

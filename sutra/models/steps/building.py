@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 SCHEMAS: dict[str, Any] = {"program": ProgramStepSettings, "python": FunctionStepSettings}
 _PROBES = 40
-Build = Callable[[ModelSettings], "Model"]
+type Build = Callable[[ModelSettings], Model]
 
 
 def step_of(name: str, table: Table, model: ModelSettings) -> Step:

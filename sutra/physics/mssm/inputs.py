@@ -19,7 +19,8 @@ GRAVITINO_SCALE = 3**0.5 * 2.435e18  # F over this is its mass; the number is th
 _LOWEST_SCALE, _HIGHEST_SCALE = 100, 1e20
 _LOW_SCALES = {"stops": interface.STOPS, "high": interface.HIGH}
 
-Assignment = tuple[list[int], Expression]  # a formula, and the numbers of a `Point` that it sets
+# a formula, and the numbers of a `Point` that it sets
+type Assignment = tuple[list[int], Expression]
 
 
 def _column(*path: str) -> int:

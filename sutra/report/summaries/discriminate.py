@@ -28,7 +28,7 @@ from sutra.runs.record import Record
 _MINIMA_SHOWN = 6
 _LARGE_CHANGE = 0.25  # of Delta, under a theory error
 
-Rows = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 
 
 class PairRows:

@@ -17,7 +17,7 @@ _SHOWN = 6  # minima, modes and parameters
 _CHOICES_SHOWN = 12
 _RELEVANT = 25  # Delta chi^2
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def _digits(rows: list[Row]) -> int:

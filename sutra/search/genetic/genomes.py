@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sutra.arrays import Floats, Integers
 from sutra.search.engine import Axis
 
-Words = NDArray[np.uint64]  # the last axis runs along a genome
+type Words = NDArray[np.uint64]  # the last axis runs along a genome
 _WORD = 64
 
 

@@ -7,7 +7,7 @@ Each search is a coroutine, so that many can share each batch of evaluations. It
 from collections.abc import Generator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from sutra.arrays import Flags, Floats, Integers
 from sutra.search.local.region import Region
 
 # What is minimised: the Euclidean norm of the residuals, their largest size, or the only one.
-Norm = Literal["euclidean", "largest", "value"]
+type Norm = Literal["euclidean", "largest", "value"]
 
 ROUNDING = float(np.finfo(float).eps)
 _ORDERED = 5  # a discrete axis with this many levels has slopes; one with fewer is a choice
@@ -117,5 +117,4 @@ class Outcome(NamedTuple):
     at_edge: bool = False  # it was stopped by points without a prediction
 
 
-Result = TypeVar("Result")
-Search = Generator[Request, Sample, Result]
+type Search[Result] = Generator[Request, Sample, Result]

@@ -152,7 +152,8 @@ class Scan(Study):
 
     def conclude(self, run: Run) -> Table:
         history = merged_steps(run.read("history"), _PLACE, estimates.MERGED | {"highest": np.fmax})
-        estimate, best = None, Table()
+        estimate = None
+        best: Table = {}
         if self.sampler.has_density:
             history = estimates.with_estimates(history)
             estimate = estimates.combined(history, self.search.method)

@@ -6,7 +6,7 @@ from sutra.numerics.jit import inlined
 
 LANES = 128
 Lanes = Annotated[list[float], LANES + 8]  # loops may look a little ahead
-Jet = tuple[float, float, float]  # a value, and its first two derivatives
+type Jet = tuple[float, float, float]  # a value, and its first two derivatives
 
 
 class Jets:

@@ -20,7 +20,7 @@ from sutra.physics.inflaton.kernels.interface import (
 FIELD = "phi"
 _ZERO, _ONE = number(0), number(1)
 
-Monomials = dict[int, Node]  # the coefficient of each power of the field
+type Monomials = dict[int, Node]  # the coefficient of each power of the field
 
 
 def _is_constant(node: Node) -> bool:

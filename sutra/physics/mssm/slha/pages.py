@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-Row = tuple[int | tuple[int, ...], Any, str]  # indices, a value or one for each point, a comment
+# indices, a value or one for each point, a comment
+type Row = tuple[int | tuple[int, ...], Any, str]
 
 
 class Pages:

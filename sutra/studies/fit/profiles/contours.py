@@ -13,7 +13,7 @@ _HIGHEST = 8.0  # the grid is filled beyond the 95 % contour, which is at 5.99
 _SHEARED = 0.8  # from this correlation on, the grid follows it, so as to resolve a thin ellipse
 _TRIES = 3  # for each node
 
-Node = tuple[int, int]
+type Node = tuple[int, int]
 
 
 class Grid:

@@ -5,8 +5,8 @@ from math import copysign
 from sutra.numerics.jit import inlined, kernel
 from sutra.physics.inflaton.kernels.census.tables import SLACK, Windows
 
-Interval = tuple[float, float]
-Coefficients = tuple[float, float, float, float]  # c3 to c6
+type Interval = tuple[float, float]
+type Coefficients = tuple[float, float, float, float]  # c3 to c6
 _HALVINGS = 12
 _PLACED = 1.5  # e-folds: a part of a cell is halved until it reaches no further than this
 

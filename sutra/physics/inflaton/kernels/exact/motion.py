@@ -4,7 +4,7 @@ from sutra.numerics.jit import inlined
 from sutra.physics.inflaton.kernels.exact.hill import Hill, Place, place_at
 from sutra.physics.inflaton.kernels.machine import Machine
 
-Rates = tuple[float, float]  # the speed and the acceleration
+type Rates = tuple[float, float]  # the speed and the acceleration
 
 # Dormand and Prince's 5(4) pair: the weights for each stage, and for the error
 _SECOND = (1 / 5,)
