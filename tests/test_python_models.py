@@ -1,3 +1,4 @@
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -70,7 +71,7 @@ def test_a_batch_of_integers_does_not_overflow_and_masks_are_kept():
     assert [m.statuses[i] for i in points.status] == ["ok", "not-finite"]
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
 def test_a_function_may_use_multiprocessing(method):
     source = f"""
 import multiprocessing
@@ -81,6 +82,26 @@ def f(x):
 """
     with closing(python_model(source, timeout=60, observables=["y"])) as user:
         assert user.evaluate(point(x=[1, 2])).values["y"].tolist() == [4, 8]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a pool does not fork")
+@pytest.mark.parametrize("first", ["", "multiprocessing.set_start_method('fork')"])
+def test_a_default_pool_sees_the_users_module_as_it_stands(first):
+    source = f"""
+import multiprocessing
+{first}
+factor = 1
+def scaled(x): return factor * x
+with multiprocessing.Pool(1) as pool:
+    (offset,) = pool.map(scaled, [100])
+def f(x):
+    global factor
+    factor = 3
+    with multiprocessing.Pool(2) as pool:
+        return {{"y": offset + sum(pool.map(scaled, [x, x]))}}
+"""
+    with closing(python_model(source, timeout=60, observables=["y"])) as user:
+        assert user.evaluate(point(x=[1, 2])).values["y"].tolist() == [106, 112]
 
 
 def test_exceptions_stand_at_the_top_of_a_summary(run):

@@ -1,6 +1,7 @@
 """The process that runs a user's function. Its arguments are a connection, a file and a name."""
 
 import inspect
+import multiprocessing
 import os
 import signal
 import sys
@@ -58,6 +59,17 @@ def _load(file: str, name: str) -> Any:
     return function
 
 
+def _fork_by_default() -> None:
+    """A forked pool sees the user's module as it stands. Python's default would import it anew.
+
+    That loses globals that the function has set, and never ends if the file itself starts a pool.
+    """
+    if sys.platform == "linux":  # the libraries of macOS may crash in a forked child
+        # not `set_start_method`, as the user's own call of that would then fail
+        default: Any = vars(multiprocessing.context)["_default_context"]
+        default._default_context = multiprocessing.get_context("fork")
+
+
 def _signature(function: Callable[..., Any]) -> dict[str, bool]:
     try:
         arguments = inspect.signature(function).parameters.values()
@@ -75,6 +87,7 @@ def serve(connection: Connection, file: str, name: str) -> None:
     # a child that held the connection open would hide a crash of this process
     os.set_inheritable(connection.fileno(), False)
     os.register_at_fork(after_in_child=connection.close)
+    _fork_by_default()
     try:
         function = _load(file, name)
     except BaseException as error:
