@@ -12,6 +12,7 @@ from sutra.errors import InputError, shortened
 
 MAX_CONFIG_BYTES = 1_000_000
 MAX_TABLE_DEPTH = 20
+_BLOCK_BYTES = 2**20
 
 type Table = dict[str, Any]
 
@@ -19,8 +20,10 @@ type Table = dict[str, Any]
 def read_text(path: Path, limit: int) -> str:
     """A text file of the user's, of at most `limit` bytes."""
     try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
+        data = bytearray()
+        with path.open("rb") as file:  # in blocks, as `read` reserves all that it is asked for
+            while len(data) <= limit and (block := file.read(_BLOCK_BYTES)):
+                data += block
         if len(data) > limit:
             raise InputError(f"the file is over the limit of {limit:,} bytes", source=str(path))
         return data.decode("utf-8-sig")
