@@ -51,6 +51,13 @@ def within(*key: str | int) -> Iterator[None]:
         raise
 
 
+def ending(code: int) -> str:
+    """How a child process ended, from its return code."""
+    if code >= 0:
+        return f"exit status {code}"
+    return f"signal {signal.strsignal(-code) or -code}"
+
+
 def shortened(value: object, limit: int = 60) -> str:
     text = repr(value)
     return text if len(text) <= limit else f"{text[: limit - 3]}..."

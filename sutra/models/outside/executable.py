@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from sutra.errors import InputError, SutraError
+from sutra.errors import InputError, SutraError, ending
 from sutra.models.outside.children import Children, let_the_run_stop_first
-from sutra.models.outside.failures import Unusable, ending
+from sutra.models.outside.failures import Unusable
 from sutra.models.outside.patterns import Pattern
 from sutra.models.outside.slha_input import Entry, Slha
 

@@ -1,7 +1,5 @@
 """The ways in which other people's code fails a point."""
 
-import signal
-
 STATUSES = (
     *("ok", "rejected", "crashed", "timed-out", "no-output", "unreadable"),
     *("not-finite", "error"),
@@ -15,9 +13,3 @@ class Unusable(Exception):
     def __init__(self, status: str, reason: str) -> None:
         super().__init__(reason)
         self.status, self.reason = status, reason
-
-
-def ending(code: int) -> str:
-    if code >= 0:
-        return f"exit status {code}"
-    return f"signal {signal.strsignal(-code) or -code}"

@@ -8,9 +8,9 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
-from sutra.errors import SutraError
+from sutra.errors import SutraError, ending
 from sutra.models.outside.children import Children, let_the_run_stop_first
-from sutra.models.outside.failures import Unusable, ending
+from sutra.models.outside.failures import Unusable
 
 _LOADING_TIME = 600.0  # seconds
 
