@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sutra import shortages
 from sutra.config.document import Document
 from sutra.errors import InputError
 from sutra.evaluation import given_points
@@ -29,6 +30,7 @@ def _document(config: Config, overrides: Sequence[str]) -> Document:
     return document
 
 
+@shortages.explained()
 def run(
     config: Config,
     *,
@@ -52,6 +54,7 @@ def run(
     )
 
 
+@shortages.explained()
 def evaluate(
     model: str,
     parameters: Mapping[str, Any],

@@ -1,17 +1,19 @@
 """The command line. A command imports its work only when it runs, so that help is quick."""
 
+import atexit
 import gc
 import logging
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from sutra import __version__
-from sutra.cli import check, evaluate, init, merge, models, report, studies
+from sutra import __version__, shortages
+from sutra.cli import check, evaluate, init, merge, models, report, streams, studies
 from sutra.errors import SutraError
 from sutra.runs import mpi
 
@@ -59,40 +61,47 @@ class _Notices(logging.Handler):
         print(record.getMessage(), file=sys.stderr, flush=True)
 
 
-def _report(error: SutraError) -> int:
-    print(f"sutra: {error}", file=sys.stderr, flush=True)
-    return error.exit_status
-
-
 def _run() -> int:
     try:
         app(prog_name="sutra")
-    except SutraError as error:
-        return _report(error)
     except SystemExit as ending:
         return int(ending.code or 0)
+    finally:
+        with suppress(BrokenPipeError):
+            sys.stdout.flush()
     return 0
+
+
+def _reporting_errors(command: Callable[[], int]) -> int:
+    """The command's exit status."""
+    try:
+        with shortages.explained():
+            return command()
+    except SutraError as error:
+        print(f"sutra: {error}", file=sys.stderr, flush=True)
+        return error.exit_status
+
+
+def _run_on_first_rank() -> int:
+    with mpi.sharing_ranks() as is_first:
+        return _reporting_errors(_run) if is_first else 0
 
 
 def main() -> None:
     # The workers are the only parallelism; numerical libraries read this when they are imported.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "ARROW_IO_THREADS"):
+        os.environ[name] = "1"
+    shortages.adapt_to_memory_limit()
     gc.set_threshold(100_000)  # imports and figures make many objects, and hardly any garbage
     if not sys.warnoptions:  # they speak of our code; what concerns the user is in the summary
         warnings.simplefilter("ignore")
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    streams.install()
     logging.getLogger("sutra").addHandler(_Notices())
-    try:
-        if mpi.launched_ranks() > 1:
-            with mpi.sharing_ranks() as is_first:
-                status = _run() if is_first else 0
-            sys.exit(status)
-        status = _run()
-    except SutraError as error:
-        sys.exit(_report(error))
+    if mpi.launched_ranks() > 1:
+        sys.exit(_reporting_errors(_run_on_first_rank))
+    status = _reporting_errors(_run)
     # Tearing down the libraries takes longer than many commands, and a worker may be mid-task.
-    with suppress(BrokenPipeError):
-        sys.stdout.flush()
+    # But matplotlib must still remove the temporary folder that it makes for a user with no home.
+    atexit._run_exitfuncs()
     sys.stderr.flush()
     os._exit(status)
