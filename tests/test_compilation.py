@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.helpers import ROOT
+import numpy as np
+import pytest
+
+from tests.helpers import ROOT, executable
 
 PART = """
 from math import log
@@ -39,33 +42,82 @@ fill(x, out)
 print(out.tobytes().hex())
 assert "numba" not in sys.modules
 """
+COMPILING = "Compiling a toy for this machine.\n"
+SMALL_FILES = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))"
+NO_HOME = """
+import os, pwd
+os.environ.pop("HOME", None), os.environ.pop("XDG_CACHE_HOME", None)
+pwd.getpwuid = {}.__getitem__
+"""
 
 
-def run_toy(cache="cache"):
-    """The bits of the result, and whether the kernel had to be compiled."""
-    done = subprocess.run(
-        [sys.executable, "-B", "-c", SCRIPT],
-        env=os.environ | {"SUTRA_CACHE_DIR": cache, "PYTHONPATH": "."},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    return done.stdout, "Compiling a toy" in done.stderr
-
-
-def test_a_cached_kernel_gives_the_same_bits_until_a_source_changes():
+@pytest.fixture(autouse=True)
+def part():
     shutil.copytree(ROOT / "sutra", "sutra", ignore=shutil.ignore_patterns("__pycache__"))
     part = Path("sutra/toy/kernels/inner/part.py")
     part.parent.mkdir(parents=True)
     part.write_text(PART)
     Path("sutra/toy/kernels/entry.py").write_text(ENTRY)
+    return part
 
-    fresh, was_compiled = run_toy()
-    assert was_compiled
-    assert run_toy() == (fresh, False)
-    assert run_toy(cache=str(part / "cannot be made")) == (fresh, True)
+
+def run_toy(cache="cache", first=""):
+    """The bits of the result, and what was said. `first` is code that changes the machine."""
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", first + SCRIPT],
+        env=os.environ | {"SUTRA_CACHE_DIR": cache, "PYTHONPATH": "."},
+        capture_output=True,
+        text=True,
+    )
+    return done.stdout, done.stderr
+
+
+def test_a_cached_kernel_gives_the_same_bits_until_a_source_changes(part):
+    fresh, said = run_toy()
+    assert said == COMPILING
+    assert run_toy() == (fresh, "")
 
     part.write_text(PART.replace("3.0", "4.0"))
-    changed, was_compiled = run_toy()
-    assert was_compiled
+    changed, said = run_toy()
+    assert said == COMPILING
     assert changed != fresh
+
+
+def test_a_damaged_kernel_is_compiled_again():
+    fresh, _ = run_toy()
+    (file,) = Path("cache").glob("*/*")
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:500], whole[:200] + bytes(64) + whole[264:]):
+        file.write_bytes(damaged)
+        assert run_toy() == (fresh, f"The compiled kernel {file} is damaged.\n{COMPILING}")
+    assert run_toy() == (fresh, "")
+
+
+@pytest.mark.parametrize(
+    ("cache", "first", "cause"),
+    [
+        ("sutra/__init__.py/cache", "", "sutra/__init__.py/cache: Not a directory"),
+        ("cache", SMALL_FILES, "cache: File too large"),
+        ("", NO_HOME, "this user has no home folder"),
+    ],
+)
+def test_a_kernel_that_cannot_be_kept_runs_and_leaves_nothing(cache, first, cause):
+    bits, said = run_toy(cache, first)
+    x = np.random.default_rng(0).random(1000)[:, None]
+    terms = sum(3 * y * np.log(np.arange(1, 30) + y) / 7.0 for y in (x, 1 - x, 0.5 * x))
+    assert np.frombuffer(bytes.fromhex(bits)) == pytest.approx(terms.sum(axis=1))
+    assert said.startswith(f"{COMPILING}The compiled kernels could not be kept ({cause}).")
+    assert "SUTRA_CACHE_DIR" in said
+    assert list(Path("cache").glob("*")) == []
+
+
+def test_processors_that_list_the_same_features_do_not_share_kernels():
+    run_toy()
+    other = "import llvmlite.binding as b; b.get_host_cpu_name = lambda: ''"
+    assert run_toy(first=other)[1] == COMPILING
+
+
+def test_a_compiler_that_is_killed_is_named():
+    killed = executable("killed", "#!/bin/sh\nkill -9 $$\n")
+    _, said = run_toy(first=f"import sys; sys.executable = {killed!r}")
+    assert "SutraError: cannot compile a toy: signal Killed" in said

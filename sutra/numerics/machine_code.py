@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sutra.numerics.code_cache import object_codes
+from sutra.numerics.target import target_machine
 
 ENTRY = "sutra_entry"  # the one symbol of each object file
 _WORDS = {bool: ctypes.c_bool, int: ctypes.c_int64, float: ctypes.c_double}
@@ -45,22 +46,13 @@ def _kind_of(value: Any, words: list[Any]) -> Any:
     return type(number)
 
 
-def target_machine() -> Any:
-    from llvmlite import binding
-
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    target = binding.Target.from_triple(binding.get_process_triple())
-    cpu, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    model = "static" if target.name.startswith("x86") else "default"  # as numba has them
-    return target.create_target_machine(cpu, features, 3, model, "jitdefault", jit=True)
-
-
 @cache
 def _engine_of(code: bytes) -> Any:
     """It holds the code in memory for as long as it lives."""
     from llvmlite import binding
 
+    # macOS and SELinux can forbid generated code, and running it would then be a crash
+    binding.check_jit_execution()
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()

@@ -16,7 +16,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 
 from sutra.numerics.compiler.declarations import OPTIONS, register_kernels
-from sutra.numerics.machine_code import ENTRY, ArrayKind, TupleKind, target_machine
+from sutra.numerics.machine_code import ENTRY, ArrayKind, TupleKind
+from sutra.numerics.target import target_machine
 
 
 class _Part(JITCodeLibrary):
