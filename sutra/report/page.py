@@ -15,12 +15,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sutra.errors import InputError
 from sutra.report.blocks import Grid, Summary, cell
 from sutra.report.citations import citations
+from sutra.report.drawing_processes import renderings
 from sutra.report.exports import csv_table, is_numeric, latex_table
 from sutra.report.figures import Choices, Plate, plates
 from sutra.report.figures.style import SETTINGS
 from sutra.report.fitted import fitted_models
 from sutra.report.getdist import getdist_files
-from sutra.report.rendering import Rendering, renderings
+from sutra.report.rendering import Rendering
 from sutra.report.summaries import summarise
 from sutra.runs.files import replacing, writing_to
 from sutra.runs.record import Record

@@ -1,8 +1,6 @@
-"""Figures as PNG and PDF. This is most of a report's time, so each core takes some."""
+"""Figures as PNG and PDF."""
 
 import io
-import multiprocessing
-import signal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from sutra.cpus import available_cpus
-
 _PAGE_DPI, _PRINT_DPI = 120, 200
-_inherited: list[Figure] = []  # in a child process
 
 
 class Rendering(NamedTuple):
@@ -23,13 +18,7 @@ class Rendering(NamedTuple):
     width: int  # of that, in pixels
 
 
-def _inherit(figures: list[Figure]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its children
-    _inherited.extend(figures)
-
-
-def _rendering(number: int) -> Rendering:
-    figure = _inherited[number]
+def rendering(figure: Figure) -> Rendering:
     figure.set_dpi(_PRINT_DPI)
     canvas: Any = FigureCanvasAgg(figure)
     canvas.draw()
@@ -42,10 +31,3 @@ def _rendering(number: int) -> Rendering:
     image = image.resize((width, height), Image.Resampling.HAMMING)
     image.quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")  # keeps the page small
     return Rendering(png.getvalue(), pdf.getvalue(), small.getvalue(), width)
-
-
-def renderings(figures: list[Figure]) -> list[Rendering]:
-    """Forked children have matplotlib, its settings and the figures without any loading."""
-    count = max(1, min(available_cpus(), len(figures)))
-    with multiprocessing.get_context("fork").Pool(count, _inherit, (figures,)) as pool:
-        return pool.map(_rendering, range(len(figures)), chunksize=1)
