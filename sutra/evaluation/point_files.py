@@ -44,9 +44,9 @@ def _read_parquet(path: Path, names: list[str]) -> tuple[Arrays, list[str]]:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, pre_buffer=False) as file:
             present = file.schema_arrow.names
-            table = file.read([name for name in names if name in present])
+            table = file.read([name for name in names if name in present], use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"cannot read it as Parquet: {error}", source=str(path)) from None
     columns = {}

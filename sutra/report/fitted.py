@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from sutra.config.document import Table
 from sutra.config.measurements import Measured, Measurement, measurement_of
@@ -54,10 +53,8 @@ class Fitted:
         """So far, if the run is not complete."""
         table, column = "results" if self.record.is_concluded else "points", self.column
         pieces = self.record.pieces(table + self.suffix) if self.has(table) else ()
-        usable = pc.field("allowed") & pc.field(column).is_valid() & ~pc.field(column).is_nan()
-        rows = [
-            row for x in pieces for row in x.filter(usable).sort_by(column).slice(0, 1).to_pylist()
-        ]
+        usable = (x.filter(x["allowed"].to_numpy() & ~np.isnan(x[column])) for x in pieces)
+        rows = [row for x in usable for row in x.sort_by(column).slice(0, 1).to_pylist()]
         return min(rows, key=lambda row: row[column], default=None)
 
     def pulls(self) -> list[Pull]:

@@ -1,4 +1,8 @@
-"""Tables on disk, as Parquet or CSV, written and read in pieces."""
+"""Tables on disk, as Parquet or CSV, written and read in pieces.
+
+Arrow waits for ever if the machine refuses it a thread. So sutra passes `use_threads=False`, and
+filters by masks, as a filter by `pc.field` cannot be told to use none.
+"""
 
 import csv
 import io
@@ -10,10 +14,10 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as pa_csv
-import pyarrow.parquet as pq
 
 from sutra.arrays import Arrays
 from sutra.runs.files import replacing
+from sutra.shortages import check_room_for_threads
 
 BATCH_BYTES = 16_000_000
 # A spreadsheet runs a cell that starts with one of these, so CSV gets an apostrophe before it.
@@ -33,6 +37,15 @@ def footprint_column(name: str) -> str:
 
 def as_arrays(table: pa.Table) -> Arrays:
     return {name: table[name].to_numpy() for name in table.column_names}
+
+
+def rows_with(table: pa.Table, **values: object) -> pa.Table:
+    """The rows that have these values in these columns."""
+    import pyarrow.compute as pc  # slow to import
+
+    for column, value in values.items():
+        table = table.filter(pc.equal(table[column], value))
+    return table
 
 
 def top_row(table: pa.Table, column: str) -> dict[str, Any]:
@@ -79,6 +92,8 @@ def _writer(file: BinaryIO, schema: pa.Schema, is_csv: bool) -> Any:
         return pa_csv.CSVWriter(
             file, schema, write_options=pa_csv.WriteOptions(include_header=False)
         )
+    import pyarrow.parquet as pq  # it loads 50 MB of libraries, which CSV does not need
+
     # floats neither repeat nor compress, and trying costs most of the time
     exact = [field.name for field in schema if field.type != pa.float64()]
     return pq.ParquetWriter(
@@ -109,9 +124,12 @@ def read_table(
     """At least one piece. CSV needs the `types` that `write_table` returned."""
     if path.suffix == ".csv":
         assert types is not None
+        check_room_for_threads(2)  # this reader has them in any case
         reader = pa_csv.open_csv(
             path,
-            read_options=pa_csv.ReadOptions(column_names=list(types), skip_rows_after_names=1),
+            read_options=pa_csv.ReadOptions(
+                column_names=list(types), skip_rows_after_names=1, use_threads=False
+            ),
             parse_options=pa_csv.ParseOptions(newlines_in_values=True),
             convert_options=pa_csv.ConvertOptions(
                 column_types=dict(types), include_columns=columns, null_values=[]
@@ -121,6 +139,8 @@ def read_table(
         for batch in reader:
             yield _each_text(pa.table(batch), lambda text: text.removeprefix("'"))
         return
+    import pyarrow.parquet as pq
+
     with pq.ParquetFile(path, pre_buffer=False) as file:
         yield file.schema_arrow.empty_table().select(columns or file.schema_arrow.names)
         for group in range(file.num_row_groups):

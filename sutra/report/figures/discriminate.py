@@ -5,7 +5,6 @@ from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from sutra.arrays import Floats
 from sutra.report.figures.style import (
@@ -25,7 +24,7 @@ from sutra.report.figures.style import (
 from sutra.report.summaries.closest_pair import ClosestPair
 from sutra.report.summaries.discriminate import PairRows
 from sutra.runs.record import Record
-from sutra.runs.tables import as_arrays, footprint_column
+from sutra.runs.tables import as_arrays, footprint_column, rows_with
 
 _DOTS = 2500  # of each footprint
 _LEVELS = 40
@@ -39,7 +38,7 @@ def _fitness(delta: Floats) -> Floats:
 
 
 def _history(pair: ClosestPair, starts: list[dict[str, Any]]) -> Plate:
-    table = pair.record.table("history").filter(pc.field("pair") == pair.number)
+    table = rows_with(pair.record.table("history"), pair=pair.number)
     step = "generation" if "generation" in table.column_names else "iteration"
     history = as_arrays(table)
     shows_search = int(history[step].max()) > 1 or not starts
@@ -107,11 +106,10 @@ def _levels(pair: ClosestPair) -> Plate:
 
 def _footprint(pair: ClosestPair, side: str) -> Floats:
     """An even sample of its allowed points, with a column for each observable."""
-    own = (pc.field("pair") == pair.number) & (pc.field("side") == side) & pc.field("allowed")
     kept, stride, seen = np.zeros((0, len(pair.observables))), 1, 0
     columns = list(map(footprint_column, pair.observables))
     for piece in pair.record.pieces("footprints", ["pair", "side", "allowed", *columns]):
-        piece = piece.filter(own)
+        piece = rows_with(piece, pair=pair.number, side=side, allowed=True)
         rows = np.column_stack([piece[name].to_numpy() for name in columns])
         kept, seen = np.vstack([kept, rows[-seen % stride :: stride]]), seen + len(rows)
         while len(kept) > 2 * _DOTS:

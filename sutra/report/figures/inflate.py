@@ -103,9 +103,8 @@ def _by_generation(records: list[Record]) -> Plate:
     figure, (viable, fitness) = panels(2, (4, 3.2))
     for i, record in enumerate(records):
         sums = [(name, "sum") for name in ("evaluated", "viable", "fitness_sum")]
-        steps = as_arrays(
-            record.table("steps").group_by("generation").aggregate(sums).sort_by("generation")
-        )
+        groups = record.table("steps").group_by("generation", use_threads=False)
+        steps = as_arrays(groups.aggregate(sums).sort_by("generation"))
         style = series(i, len(steps["generation"]) < 15) | {"label": run_name(record)}
         viable.plot(
             steps["generation"], 100 * steps["viable_sum"] / steps["evaluated_sum"], **style

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -12,7 +11,7 @@ from sutra.arrays import Arrays, Floats
 from sutra.report.figures.clouds import is_log_range
 from sutra.report.figures.style import COLOURS, GREY, STAR, Plate, label, panels
 from sutra.report.fitted import Fitted
-from sutra.runs.tables import as_arrays
+from sutra.runs.tables import as_arrays, rows_with
 
 TOP = 10.0  # of Delta chi^2
 ONE_DIMENSION, TWO_DIMENSIONS = (1.0, 3.841459), (2.295749, 5.991465)  # 68.27 and 95 %
@@ -34,10 +33,7 @@ def _is_log(fit: Fitted, name: str, values: Floats) -> bool:
 
 
 def _rows(fit: Fitted, table: str, **equal: str) -> Arrays:
-    rows = fit.record.table(table + fit.suffix)
-    for column, value in equal.items():
-        rows = rows.filter(pc.field(column) == value)
-    return as_arrays(rows)
+    return as_arrays(rows_with(fit.record.table(table + fit.suffix), **equal))
 
 
 def _smooth(x: Floats, rise: Floats) -> tuple[Floats, Floats]:

@@ -166,9 +166,8 @@ def _hits(records: list[Record]) -> Plate:
 def _verdicts(record: Record) -> Counter[str]:
     counts: Counter[str] = Counter()
     for piece in record.pieces("results", ["status", "violated"]):
-        for row in (
-            piece.group_by(["status", "violated"]).aggregate([([], "count_all")]).to_pylist()
-        ):
+        groups = piece.group_by(["status", "violated"], use_threads=False)
+        for row in groups.aggregate([([], "count_all")]).to_pylist():
             fails = f"violates {row['violated']}" if row["violated"] else "allowed"
             counts[fails if row["status"] == "ok" else row["status"]] += row["count_all"]
     return counts

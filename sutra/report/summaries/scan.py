@@ -24,8 +24,8 @@ _DOUBTS = {
 def by_iteration(record: Record) -> dict[str, np.ndarray]:
     """Counts summed over the independent runs."""
     names = ["evaluated", "allowed_points", "hits", "undefined"]
-    sums = record.table("history").group_by("iteration").aggregate([(x, "sum") for x in names])
-    columns = as_arrays(sums.sort_by("iteration"))
+    groups = record.table("history").group_by("iteration", use_threads=False)
+    columns = as_arrays(groups.aggregate([(x, "sum") for x in names]).sort_by("iteration"))
     return {name.removesuffix("_sum"): column for name, column in columns.items()}
 
 

@@ -134,8 +134,10 @@ def read_footprints(run: Run, pairs: list[Pair], rows: int) -> Iterator[list[Foo
     wanted = ["pair", "side", "run", "status", "allowed", *map(footprint_column, names)]
     size = max(1, _MOST_CELLS // (rows * len(wanted)))
     for group in (pairs[i : i + size] for i in range(0, len(pairs), size)):
-        inside = (pc.field("pair") >= group[0].number) & (pc.field("pair") <= group[-1].number)
         pieces = run.pieces("footprints", wanted)
-        table = pa.concat_tables(x if size >= len(pairs) else x.filter(inside) for x in pieces)
+        if size < len(pairs):
+            numbers = [pair.number for pair in group]
+            pieces = (x.filter(np.isin(x["pair"], numbers)) for x in pieces)
+        table = pa.concat_tables(pieces)
         for pair, own in zip(group, by_pair(table, group), strict=True):
             yield [_footprint(pair, side, own) for side in range(2)]
