@@ -16,7 +16,7 @@ from sutra import api, shortages
 from sutra.config.document import read_text
 from sutra.errors import InputError, SutraError
 from sutra.report.drawing_processes import renderings
-from tests.helpers import COMMAND, formula, sutra, written
+from tests.helpers import COMMAND, formula, model, sutra, written
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use /dev/full and /proc")
 
@@ -77,6 +77,23 @@ def test_a_reader_that_has_enough_causes_no_message():
 def test_a_run_needs_nowhere_to_show_its_progress(redirection):
     assert shell(f"sutra scan config.toml --out run {redirection}")[0] == 0
     assert api.load("run").is_complete
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("command", ["~none/x"]),
+        ("template", "~none/x"),
+        ("files", ["~none/x"]),
+        ("keep", "~none/x"),
+    ],
+)
+def test_a_path_in_a_missing_home_folder_is_named(key, value):
+    table = {"kind": "program", "command": ["true"], "observables": {"m_h": "MASS 25"}}
+    with pytest.raises(
+        InputError, match=rf"models\.m\.{key}: there is no home folder for '~none/x'"
+    ):
+        model("m", **table | {key: value}, parameters={"x": 1})
 
 
 def test_reading_a_file_takes_memory_by_its_size_and_not_by_the_limit():

@@ -33,6 +33,14 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError("it is not UTF-8 text; save it as UTF-8", source=str(path)) from None
 
 
+def path_from(folder: Path, name: str, *key: str | int) -> Path:
+    """The path that a config in `folder` gives under `key`. It may start with ~."""
+    try:
+        return folder / Path(name).expanduser()
+    except RuntimeError:
+        raise InputError(f"there is no home folder for {shortened(name)}", *key) from None
+
+
 def _depth(value: object) -> int:
     level, depth = [value], 0
     while level := [

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sutra.config.document import Document, Table
+from sutra.config.document import Document, Table, path_from
 from sutra.config.schema import choice
 from sutra.errors import InputError, unknown, within
 from sutra.models.model import Model
@@ -132,6 +132,6 @@ class Catalogue:
                 steps = completed_steps(settings, self.folder, build)
                 settings = settings.model_copy(update={"steps": steps})
             if settings.keep:
-                folder = (self.folder / Path(settings.keep).expanduser()).resolve()
+                folder = path_from(self.folder, settings.keep, "keep").resolve()
                 settings = settings.model_copy(update={"keep": str(folder)})
             return build(settings)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from sutra.config.document import path_from
 from sutra.errors import InputError, SutraError, ending
 from sutra.models.outside.children import Children, let_the_run_stop_first
 from sutra.models.outside.failures import Unusable
@@ -25,7 +26,7 @@ _LAST_WORDS = 200  # characters of a failed program's own message
 
 def resolved(command: Sequence[str], folder: Path) -> list[str]:
     """With absolute paths for the files beside the config, as the program runs elsewhere."""
-    beside = os.path.normpath(folder / Path(command[0]).expanduser())
+    beside = os.path.normpath(path_from(folder, command[0]))
     program = shutil.which(beside) or (os.sep not in command[0] and shutil.which(command[0]))
     if not program:
         cause = "is not executable" if os.path.isfile(beside) else "was not found"  # noqa: PTH113

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field
 
 from sutra.arrays import Arrays, stacked
+from sutra.config.document import path_from
 from sutra.config.schema import Settings, Whole, checked
 from sutra.errors import InputError, within
 from sutra.models.outside.executable import Executable, Output, resolved
@@ -70,9 +71,9 @@ class ProgramKeys(OutsideKeys):
         with within("command"):
             paths: dict[str, Any] = {"command": resolved(self.command, folder)}
         if self.template is not None:
-            paths["template"] = str((folder / Path(self.template).expanduser()).resolve())
+            paths["template"] = str(path_from(folder, self.template, "template").resolve())
         if self.files:
-            paths["files"] = [os.path.normpath(folder / Path(x).expanduser()) for x in self.files]
+            paths["files"] = [os.path.normpath(path_from(folder, x, "files")) for x in self.files]
         taken = {self.input_file or "input.slha", self.output_file, "stdout", "stderr"}
         for i, path in enumerate(map(Path, paths.get("files", ()))):
             if not os.path.exists(path):  # noqa: PTH110
