@@ -266,6 +266,22 @@ def test_a_failure_on_a_rank_stops_the_run_with_its_message():
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize("where", ["serve", "Ranks._send", "Ranks.__init__"])
+def test_a_rank_with_no_memory_for_a_message_ends_all_ranks(where):
+    code = f"""
+from sutra import cli
+from sutra.runs import ranks
+ranks.{where} = lambda *_: bytes(2**60)
+cli.main()
+"""
+    launcher = [str(Path(sys.executable).with_name("mpiexec")), "-n", "2"]
+    command = [*launcher, sys.executable, "-c", code, *map(str, command_of("vegas"))]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode != 0
+    assert f"sutra: MPI rank {int(where == 'serve')} failed: out of memory" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
 def test_ranks_without_mpi4py_stop_and_say_why():
     Path("mpi4py.py").write_text("raise ImportError('No module named mpi4py')")
     ranks = os.environ | {"PMI_SIZE": "4", "PMI_RANK": "0", "PYTHONPATH": str(Path.cwd())}

@@ -62,15 +62,17 @@ def sharing_ranks() -> Iterator[bool]:
         raise
     from mpi4py import MPI
 
-    from sutra.runs.ranks import Ranks, serve
+    from sutra.runs.ranks import Ranks, aborting_on_failure, serve
 
     if world.rank:
         for number in STOPPING_SIGNALS:  # rank 0 gets them too, and stops the others in good order
             signal.signal(number, lambda *_: None)
-        serve(world)
+        with aborting_on_failure(world):
+            serve(world)
         yield False
         return
-    Ranks.current = Ranks(world, MPI.Status())
+    with aborting_on_failure(world):
+        Ranks.current = Ranks(world, MPI.Status())
     try:
         yield True
     finally:

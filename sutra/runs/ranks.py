@@ -4,22 +4,39 @@ Waiting ranks sleep, as they may share cores. But a long message may move only w
 awake, so its sender stays so. mpi4py's executor does not, and then passes 8 MB a second.
 """
 
+import logging
 import os
 import pickle
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from sutra import shortages
+
+_log = logging.getLogger(__name__)
 _LONGEST_NAP = 1e-3  # seconds
 
 
 def _nap(since: float) -> float:
     """How long to sleep, having waited since then: a message that follows soon is seen soon."""
     return min(0.1 * (time.monotonic() - since), _LONGEST_NAP)
+
+
+@contextmanager
+def aborting_on_failure(world: Any) -> Iterator[None]:
+    """A rank that cannot pass a message, as for want of memory, would leave the others waiting."""
+    try:
+        with shortages.explained():
+            yield
+    except Exception as error:
+        _log.error("sutra: MPI rank %d failed: %s", world.rank, error)
+        time.sleep(1)  # for the launcher to pass that on
+        world.Abort(1)
 
 
 def serve(world: Any) -> None:
@@ -55,7 +72,7 @@ class Ranks(Executor):
         self._packed, self._has = cache(pickle.dumps), set[tuple[int, int]]()
         self._sending: list[Any] = []
         self._news, self._is_closing = threading.Event(), False
-        self._thread = threading.Thread(target=self._talk)
+        self._thread = threading.Thread(target=aborting_on_failure(world)(self._talk))
         self._thread.start()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **_: Any) -> Future[Any]:
