@@ -36,9 +36,9 @@ def install(name, version):
     return executable(name, PYTHON.replace("VERSION", version))
 
 
-def call(**environment):
+def call(redirection="", **environment):
     return subprocess.run(
-        ["checkout/scripts/sutra"],
+        ["bash", "-c", f"checkout/scripts/sutra {redirection}"],
         env={"PATH": str(Path("bin").absolute())} | environment,
         capture_output=True,
         text=True,
@@ -50,6 +50,11 @@ def test_the_named_version_is_taken_and_not_the_default(name):
     install("bin/python3", "3.41")
     install(name, "3.40")
     assert call(PYTHON=str(Path("elsewhere").absolute())).stdout == "3.40\n"
+
+
+def test_setting_up_needs_nowhere_to_say_so():
+    install("bin/python3", "3.40")
+    assert call("2</dev/null").stdout == "3.40\n"
 
 
 def test_an_environment_is_made_again_only_if_its_version_is_another():
