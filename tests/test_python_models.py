@@ -104,6 +104,20 @@ def f(x):
         assert user.evaluate(point(x=[1, 2])).values["y"].tolist() == [106, 112]
 
 
+def test_a_pool_that_a_function_keeps_is_cleared_away():
+    source = """
+import functools, multiprocessing, multiprocessing.util, pathlib
+pool = functools.cache(lambda: multiprocessing.get_context("forkserver").Pool(1))
+def f(x):
+    pathlib.Path("folder.txt").write_text(multiprocessing.util.get_temp_dir())
+    return {"y": pool().apply(abs, [-x])}
+"""
+    with closing(python_model(source, timeout=60, observables=["y"])) as user:
+        assert user.evaluate(point(x=[2])).values["y"].tolist() == [2]
+        assert (folder := Path(Path("folder.txt").read_text())).exists()
+    assert not folder.exists()
+
+
 def test_exceptions_stand_at_the_top_of_a_summary(run):
     Path("user.py").write_text("def f(x): return {'y': x if x < 0.5 else typo}")
     own = {"kind": "python", "function": "user.py:f", "parameters": {"x": {"min": 0, "max": 1}}}

@@ -43,7 +43,7 @@ class Children:
         kept = {k: v for k, v in os.environ.items() if not _OF_LAUNCHER.match(k)}
         self._environment = kept if len(kept) < len(os.environ) else None  # None is far quicker
 
-    def __reduce__(self) -> tuple[type[Children], tuple[()]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return Children, ()
 
     def scratch(self) -> Path:

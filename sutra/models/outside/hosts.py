@@ -2,8 +2,9 @@
 
 import subprocess
 import sys
-import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from sutra.errors import SutraError, ending
 from sutra.models.outside.children import Children, let_the_run_stop_first
 from sutra.models.outside.failures import Unusable
 
-_LOADING_TIME = 600.0  # seconds
+_LOADING_TIME, _ENDING_TIME = 600.0, 1.0  # seconds
 
 type Call = tuple[dict[str, Any], int]  # the arguments, and for how many points they are
 type Answer = dict[str, Any] | Unusable
@@ -54,22 +55,34 @@ class _Host:
         return Unusable("crashed", ending(code))
 
 
-class Hosts:
+class Hosts(Children):
     """Idle hosts, which the workers' threads take turns with."""
 
     def __init__(self, file: Path, name: str) -> None:
+        super().__init__()
         self.file, self.name = file, name
-        self.children, self.lock = Children(), threading.Lock()
         self.idle: list[_Host] = []
 
-    def __reduce__(self) -> tuple[type[Hosts], tuple[Path, str]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return Hosts, (self.file, self.name)
 
     def _take(self) -> _Host:
-        with self.lock:
+        with self._lock:
             host = self.idle.pop() if self.idle else None
         is_usable = host and host.process.poll() is None
-        return host if host and is_usable else _Host(self.children, self.file, self.name)
+        return host if host and is_usable else _Host(self, self.file, self.name)
+
+    def close(self) -> None:
+        """Idle hosts first get a moment to remove the semaphores and sockets of their pools."""
+        with self._lock:
+            idle, self.idle = self.idle, []
+        for host in idle:
+            host.connection.close()
+        deadline = time.monotonic() + _ENDING_TIME
+        for host in idle:
+            with suppress(subprocess.TimeoutExpired):
+                host.process.wait(deadline - time.monotonic())
+        super().close()
 
     def signature(self) -> dict[str, bool]:
         """The function's arguments, and whether each is required. `**` stands for all others."""

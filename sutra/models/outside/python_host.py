@@ -1,5 +1,6 @@
 """The process that runs a user's function. Its arguments are a connection, a file and a name."""
 
+import atexit
 import inspect
 import multiprocessing
 import os
@@ -110,3 +111,5 @@ def serve(connection: Connection, file: str, name: str) -> None:
 
 if __name__ == "__main__":
     serve(Connection(int(sys.argv[1])), sys.argv[2], sys.argv[3])
+    atexit._run_exitfuncs()  # and not the rest of Python's ending, which is slow
+    os._exit(0)

@@ -61,7 +61,7 @@ class Function(Step):
         self.settings, self.integers, self.hosts = settings, integers, Hosts(Path(file), name)
         self.quantities = dict.fromkeys(settings.observables or (), Quantity())
         self.chunk = settings.chunk or 1
-        self.files, self.children = [Path(file)], self.hosts.children
+        self.files, self.children = [Path(file)], self.hosts
         self.seconds = settings.seconds or (1e-5 if settings.batch else 1e-3)
         self.reads, self.reads_slha = [], False
 
