@@ -42,7 +42,8 @@ def _answer(connection: Connection, child: BaseProcess) -> Rendering:
     except EOFError, OSError:
         child.join()
         cause = f"a process that draws the figures ended with {ending(child.exitcode or 0)}"
-        raise SutraError(f"{cause}; the machine may be short of memory") from None
+        hint = "; the machine may be short of memory" * (child.exitcode == -signal.SIGKILL)
+        raise SutraError(cause + hint) from None
     if isinstance(answer, Exception):
         raise answer
     return answer
