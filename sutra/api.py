@@ -14,6 +14,7 @@ from sutra.errors import InputError
 from sutra.evaluation import given_points
 from sutra.evaluation.point_files import check_parameter, completed
 from sutra.launching.launch import Options, launch
+from sutra.paths import path
 from sutra.runs.progress import Progress
 from sutra.runs.record import Record
 from sutra.studies.study import load_study
@@ -23,7 +24,7 @@ type Config = Path | str | Mapping[str, Any] | None
 
 def _document(config: Config, overrides: Sequence[str]) -> Document:
     if not isinstance(config, Mapping):
-        return Document.load(None if config is None else Path(config), overrides)
+        return Document.load(None if config is None else path(config), overrides)
     document = Document(deepcopy(dict(config)))
     for override in overrides:
         document.override(override)
@@ -49,7 +50,7 @@ def run(
         document.set(("seed",), seed)
     return launch(
         load_study(None, document),
-        Options(None if out is None else Path(out), **options),
+        Options(None if out is None else path(out), **options),
         Progress(),
     )
 
@@ -83,4 +84,4 @@ def evaluate(
 
 def load(directory: Path | str) -> Record:
     """Open a run directory: see `result`, `config`, `tables` and `table(name)`."""
-    return Record(directory)
+    return Record(path(directory))

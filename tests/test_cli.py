@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import pyslha
 import pytest
 
 from sutra.runs.record import Record
-from tests.helpers import DATA, ROOT, read_columns, sutra
+from tests.helpers import DATA, ROOT, formula, read_columns, sutra, written
 
 GUT = ("gut", "theta=81.0351", "phi=83.8229", "tan_beta=19.4104", "m32=578.598")
 SMOKE = ROOT / "configs" / "smoke.toml"
@@ -35,6 +36,17 @@ def test_a_run_writes_its_directory_and_its_summary():
     assert results["delta"][0] == record.result["delta"] == record.table()["delta"][0].as_py()
     assert {"fitness", "a.theta", "b.m_h"} <= set(results)
     assert "never overwritten" in sutra("discriminate", SMOKE, "--out", directory, status=2).stderr
+
+
+def test_a_tilde_that_the_shell_has_left_is_the_home_folder():
+    Path("home").mkdir()
+    home = {"env": os.environ | {"HOME": str(Path("home").absolute())}}
+    line = {"scan": {"model": "m"}, "models": {"m": formula({"y": "x"}, x=(0, 1))}}
+    written(line, "home/my.toml")
+    sutra("scan", "~/my.toml", "--out=~/run", **home)
+    sutra("evaluate", "m", "--config=~/my.toml", "--points=~/run", "--out=~/y.csv", **home)
+    assert [path.name for path in Path().iterdir()] == ["home"]
+    assert len(read_columns("home/y.csv")["y"]) == len(Record("home/run").table())
 
 
 def test_exit_statuses():

@@ -6,10 +6,11 @@ from typing import Annotated
 from typer import Argument
 
 from sutra.cli.options import AsJson, Overrides, WorkerCount
+from sutra.paths import path
 
 
 def check(
-    config: Annotated[Path, Argument(help="A TOML config.")],
+    config: Annotated[Path, Argument(parser=path, help="A TOML config.")],
     overrides: Overrides = None,
     workers: WorkerCount = None,
     as_json: AsJson = False,

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from sutra.cli.options import AsJson, ModelConfig, Overrides, WorkerCount
 from sutra.errors import InputError
+from sutra.paths import path
 
 
 def evaluate(
@@ -19,11 +20,17 @@ def evaluate(
     ] = None,
     points: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A CSV or Parquet file with a point a row, or a run."),
+        Option(
+            parser=path, metavar="FILE", help="A CSV or Parquet file with a point a row, or a run."
+        ),
     ] = None,
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Ending in .csv, .parquet, .slha or .dat; or a folder."),
+        Option(
+            parser=path,
+            metavar="FILE",
+            help="Ending in .csv, .parquet, .slha or .dat; or a folder.",
+        ),
     ] = None,
     config: ModelConfig = None,
     overrides: Overrides = None,

@@ -8,11 +8,14 @@ from typer import Argument, Option
 
 from sutra.cli.studies import PURPOSES
 from sutra.errors import InputError, unknown
+from sutra.paths import path
 
 
 def init(
     study: Annotated[str, Argument(help=f"One of {', '.join(PURPOSES)}.")] = "discriminate",
-    out: Annotated[Path | None, Option(metavar="FILE", help="Default: STUDY.toml.")] = None,
+    out: Annotated[
+        Path | None, Option(parser=path, metavar="FILE", help="Default: STUDY.toml.")
+    ] = None,
 ) -> None:
     """Write a commented example config."""
     from sutra.config.examples import example_path

@@ -7,11 +7,14 @@ from typer import Argument, Option
 
 from sutra.cli.options import AsJson, Format, Resume, TableFormat, WorkerCount
 from sutra.cli.studies import finish
+from sutra.paths import path
 
 
 def merge(
-    shards: Annotated[list[Path], Argument(metavar="DIR...", help="The shards' directories.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the whole run goes.")],
+    shards: Annotated[
+        list[Path], Argument(parser=path, metavar="DIR...", help="The shards' directories.")
+    ],
+    out: Annotated[Path, Option(parser=path, metavar="DIR", help="Where the whole run goes.")],
     workers: WorkerCount = None,
     table_format: Format = TableFormat.PARQUET,
     resume: Resume = False,

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from sutra.paths import path
+
 
 class TableFormat(StrEnum):
     PARQUET = "parquet"
@@ -21,7 +23,8 @@ Overrides = Annotated[
     ),
 ]
 ModelConfig = Annotated[
-    Path | None, Option("--config", metavar="FILE", help="A config whose [models] tables to use.")
+    Path | None,
+    Option("--config", parser=path, metavar="FILE", help="A config whose [models] tables to use."),
 ]
 WorkerCount = Annotated[
     int | None,

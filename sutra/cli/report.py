@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from sutra.paths import path
+
 
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run directories.")],
+    runs: Annotated[list[Path], Argument(parser=path, metavar="RUN...", help="Run directories.")],
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Default: the first run's directory.")
+        Path | None, Option(parser=path, metavar="DIR", help="Default: the first run's directory.")
     ] = None,
     against: Annotated[
         list[str] | None,

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from sutra.cli.options import AsJson, Format, Overrides, Resume, TableFormat, WorkerCount
 from sutra.errors import InputError, shortened
+from sutra.paths import path
 
 if TYPE_CHECKING:
     from sutra.runs.record import Record
@@ -60,10 +61,11 @@ def finish(record: Record, as_json: bool) -> None:
 def command_for(name: str) -> Callable[..., None]:
     def command(
         config: Annotated[
-            Path | None, Argument(help="A TOML config. Default: the bundled example.")
+            Path | None, Argument(parser=path, help="A TOML config. Default: the bundled example.")
         ] = None,
         out: Annotated[
-            Path | None, Option(metavar="DIR", help="Default: a new directory under runs/.")
+            Path | None,
+            Option(parser=path, metavar="DIR", help="Default: a new directory under runs/."),
         ] = None,
         seed: Annotated[
             int | None, Option(min=0, metavar="N", help="Overrides the config's seed.")
