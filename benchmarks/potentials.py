@@ -1,6 +1,7 @@
 """Sextics a second beside pymoo's binary GA, and mode-equation spectra beside primpy's."""
 
 import time
+from importlib.util import find_spec
 
 import numpy as np
 from pymoo.algorithms.soo.nonconvex.ga import GA
@@ -101,10 +102,13 @@ def _spectrum_row(name, feature, count):
         start = time.process_time()
         spectra = model.power_spectra({}, k)
         ours.append(time.process_time() - start)
+    own = np.median(ours)
+    if not find_spec("primpy"):  # its solver does not install on Python 3.14 as it is released
+        return name, count, f"{1e3 * own:.2f}", "", ""
     _primpy(feature, 5.8, efolds, k[:2])  # imports it
     start = time.process_time()
     theirs = _primpy(feature, 5.8, efolds, k)
-    peer, own = time.process_time() - start, np.median(ours)
+    peer = time.process_time() - start
     gap = np.abs(theirs / [spectra["P_scalar"], spectra["P_tensor"]] - 1).max()
     return (
         name,
