@@ -7,6 +7,7 @@ filters by masks, as a filter by `pc.field` cannot be told to use none.
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -43,9 +44,8 @@ def rows_with(table: pa.Table, **values: object) -> pa.Table:
     """The rows that have these values in these columns."""
     import pyarrow.compute as pc  # slow to import
 
-    for column, value in values.items():
-        table = table.filter(pc.equal(table[column], value))
-    return table
+    masks = [pc.equal(table[column], value) for column, value in values.items()]
+    return table.filter(reduce(pc.and_, masks)) if masks else table
 
 
 def top_row(table: pa.Table, column: str) -> dict[str, Any]:

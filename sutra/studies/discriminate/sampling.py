@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from sutra.arrays import Arrays, Floats, prefixed, rows_of
 from sutra.models.model import Model
 from sutra.runs.run import Run
-from sutra.runs.tables import as_arrays, footprint_column, labels
+from sutra.runs.tables import as_arrays, footprint_column, labels, rows_with
 from sutra.search.engine import Feedback, Proposal
 from sutra.studies.discriminate.pair import SIDES, Matches, Pair
 from sutra.studies.discriminate.pairing import Footprint
@@ -115,7 +115,7 @@ def by_pair(table: pa.Table, pairs: list[Pair]) -> Iterator[pa.Table]:
 
 
 def _footprint(pair: Pair, side: int, table: pa.Table) -> Footprint:
-    table = table.filter(pc.equal(table["side"], SIDES[side]))
+    table = rows_with(table, side=SIDES[side])
     table = table.slice(0, 1) if pair.is_fixed[side] else table
     names = pair.sides[side].names
     return Footprint(
