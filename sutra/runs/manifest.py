@@ -12,6 +12,7 @@ import tomli_w
 from sutra import __version__
 from sutra.config.document import Table, parse_toml, read_text
 from sutra.errors import InputError
+from sutra.numerics.target import host
 from sutra.runs.files import replacing
 
 FORMAT = 2
@@ -25,9 +26,7 @@ def now() -> datetime:
 
 def cpu_type() -> str:
     """Rounding depends on the instructions that kernels are compiled to."""
-    from llvmlite import binding
-
-    return f"{platform.machine()} {binding.get_host_cpu_name()}"
+    return f"{platform.machine()} {host().cpu}"
 
 
 def versions() -> dict[str, str]:
